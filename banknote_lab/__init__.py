@@ -4,24 +4,24 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from banknote_lab.analysis.tuning import tune
     from banknote_lab.errors import InputError
-    from banknote_lab.runs.model import Model
-    from banknote_lab.runs.settings import Settings
+    from banknote_lab.models.model import Model
     from banknote_lab.runs.training import train
-    from banknote_lab.runs.tuning import tune
+    from banknote_lab.settings import Settings
     from banknote_lab.tables.bundled import bundled_dataset
     from banknote_lab.tables.reading import read_dataset, read_table
 
 # Imported on first use, so that classifying a file never waits for scikit-learn to load.
 _MODULES = {
     "InputError": "errors",
-    "Model": "runs.model",
-    "Settings": "runs.settings",
+    "Model": "models.model",
+    "Settings": "settings",
     "bundled_dataset": "tables.bundled",
     "read_dataset": "tables.reading",
     "read_table": "tables.reading",
     "train": "runs.training",
-    "tune": "runs.tuning",
+    "tune": "analysis.tuning",
 }
 
 __all__ = [

@@ -115,7 +115,7 @@ def _dataset(options: argparse.Namespace) -> "Dataset":
 def _train(options: argparse.Namespace) -> None:
     import banknote_lab
     from banknote_lab.runs.diagnosis import diagnose
-    from banknote_lab.runs.report import report_data, report_lines
+    from banknote_lab.runs.summary import report_data, report_lines
 
     settings = banknote_lab.Settings.preset(options.preset)
     dataset = _dataset(options)
@@ -134,8 +134,8 @@ def _train(options: argparse.Namespace) -> None:
 
 
 def _classify(options: argparse.Namespace) -> None:
-    from banknote_lab.runs.model import Model
-    from banknote_lab.runs.scoring import score_table
+    from banknote_lab.analysis.scoring import score_table
+    from banknote_lab.models.model import Model
     from banknote_lab.tables.export import to_csv
     from banknote_lab.tables.reading import Layout, open_table
 

@@ -53,7 +53,7 @@ def our_train(table: str, model: str) -> None:
 
 def our_classify(table: str, model: str) -> None:
     from banknote_lab import Model, read_table
-    from banknote_lab.runs.scoring import score_table
+    from banknote_lab.analysis.scoring import score_table
     from banknote_lab.tables.export import to_csv
 
     to_csv(score_table(Model.load(model), read_table(table)).table)

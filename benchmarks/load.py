@@ -22,7 +22,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.typing import Subprotocol
 
-from banknote_lab.memory import MEGABYTE
+from banknote_lab.hosting.memory import MEGABYTE
 from benchmarks.driver import Server, Visitor, chromium, serve
 from benchmarks.samples import write_table
 from benchmarks.timing import describe_machine, format_seconds, print_table

@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 import psutil
 
-from banknote_lab.memory import MEGABYTE
+from banknote_lab.hosting.memory import MEGABYTE
 from banknote_lab.tables.export import to_csv
 from banknote_lab.tables.reading import read_dataset, read_table
 

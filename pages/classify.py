@@ -2,10 +2,10 @@ import pandas as pd
 import streamlit as st
 
 from banknote_lab.ui import shell, widgets
-from banknote_lab.ui.form import entry_form, verdict_panel
-from banknote_lab.ui.model_files import model_file_panel
-from banknote_lab.ui.scoring_panel import scoring_panel
-from banknote_lab.ui.why_panel import why_panel
+from banknote_lab.ui.panels.classify_file import scoring_panel
+from banknote_lab.ui.panels.form import entry_form, verdict_panel
+from banknote_lab.ui.panels.model_files import model_file_panel
+from banknote_lab.ui.panels.why import why_panel
 
 session = shell.enter_page()
 model = session.model

@@ -1,5 +1,5 @@
 from banknote_lab.ui import shell, widgets
-from banknote_lab.ui.comparison_panels import PANELS
+from banknote_lab.ui.panels.compare import PANELS
 
 session = shell.enter_page()
 run = shell.require_run(session, "Comparing needs rows to train and test on.")

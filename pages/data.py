@@ -6,11 +6,11 @@ import streamlit as st
 from banknote_lab.charts.rows import distribution, table_scatter
 from banknote_lab.errors import InputError
 from banknote_lab.runs import phrases
-from banknote_lab.runs.split import split_sizes
+from banknote_lab.runs.splits import split_sizes
 from banknote_lab.tables.bundled import BUNDLED, bundled_dataset
 from banknote_lab.ui import controls, shell, widgets
 from banknote_lab.ui.binding import bound, select, view
-from banknote_lab.ui.reading_panel import training_upload
+from banknote_lab.ui.panels.reading import training_upload
 from banknote_lab.ui.text import plain
 
 PREVIEW_ROWS = 200

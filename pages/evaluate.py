@@ -3,7 +3,7 @@ import streamlit as st
 from banknote_lab.runs import phrases
 from banknote_lab.runs.diagnosis import low_recall
 from banknote_lab.ui import shell, widgets
-from banknote_lab.ui.evaluation_panels import PANELS, accuracy_card, threshold_controls
+from banknote_lab.ui.panels.evaluate import PANELS, accuracy_card, threshold_controls
 from banknote_lab.ui.text import plain
 
 session = shell.enter_page()

@@ -3,7 +3,7 @@ import streamlit as st
 from banknote_lab.charts.costs import cost_curves
 from banknote_lab.runs import phrases
 from banknote_lab.ui import shell, widgets
-from banknote_lab.ui.evaluation_panels import accuracy_card
+from banknote_lab.ui.panels.evaluate import accuracy_card
 from banknote_lab.ui.text import plain
 
 session = shell.enter_page()

@@ -1,5 +1,5 @@
 from banknote_lab.ui import shell, widgets
-from banknote_lab.ui.inside_panels import PANELS
+from banknote_lab.ui.panels.inside import PANELS
 
 session = shell.enter_page()
 run = shell.require_run(session, "Looking inside needs a training run and its rows.")

@@ -5,8 +5,8 @@ import streamlit as st
 from banknote_lab.charts.costs import cost_curves
 from banknote_lab.runs.diagnosis import diagnose
 from banknote_lab.ui import controls, shell, widgets
-from banknote_lab.ui.jobs import Job
-from banknote_lab.ui.run_panel import run_panel
+from banknote_lab.ui.panels.train import run_panel
+from banknote_lab.ui.state.jobs import Job
 from banknote_lab.ui.text import plain
 
 session = shell.enter_page()

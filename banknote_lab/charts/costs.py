@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from banknote_lab.charts import style
 from banknote_lab.charts.style import Trace
-from banknote_lab.runs.encoding import Values
+from banknote_lab.models.encoding import Values
 
 MAX_CURVE_POINTS = 3000
 """For all the curves of one chart together."""

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from banknote_lab.charts import style
 from banknote_lab.charts.style import Trace
-from banknote_lab.runs.model import Model
+from banknote_lab.models.model import Model
 from nn.network import Network
 
 MAX_NODES = 8

@@ -7,12 +7,12 @@ import pandas as pd
 import plotly.graph_objects as go
 from numpy.typing import NDArray
 
+from banknote_lab.analysis.plane import Plane
 from banknote_lab.charts import style
 from banknote_lab.charts.rows import class_dots, drawn_rows, feature_axis, places, thinning_note
 from banknote_lab.charts.style import Trace
-from banknote_lab.runs.encoding import Values
+from banknote_lab.models.encoding import Values
 from banknote_lab.runs.metrics import Tally, calibration
-from banknote_lab.runs.plane import Plane
 from banknote_lab.runs.run import Run
 
 MAX_CURVE_POINTS = 1000

@@ -3,12 +3,12 @@
 import numpy as np
 import plotly.graph_objects as go
 
+from banknote_lab.analysis.explaining import Shapley, what_if
 from banknote_lab.charts import style
 from banknote_lab.charts.evaluation import MAX_BARS, SHARE, ranked_bars
 from banknote_lab.charts.rows import feature_axis
-from banknote_lab.runs.encoding import Values
-from banknote_lab.runs.explaining import Shapley, what_if
-from banknote_lab.runs.model import Model
+from banknote_lab.models.encoding import Values
+from banknote_lab.models.model import Model
 
 
 def push_bars(model: Model, row: Values, shapley: Shapley) -> go.Figure:

@@ -7,13 +7,13 @@ import numpy as np
 import plotly.graph_objects as go
 from numpy.typing import NDArray
 
+from banknote_lab.analysis.plane import GRID, Plane
 from banknote_lab.charts import style
 from banknote_lab.charts.costs import curve
 from banknote_lab.charts.diagram import Diagram
 from banknote_lab.charts.evaluation import plane_axes, surface_trace
 from banknote_lab.charts.rows import class_dots, thinning_note
-from banknote_lab.runs.encoding import Values
-from banknote_lab.runs.plane import GRID, Plane
+from banknote_lab.models.encoding import Values
 from banknote_lab.runs.run import Run
 
 REPLAY_POINTS = 200

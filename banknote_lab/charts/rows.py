@@ -9,8 +9,8 @@ import plotly.graph_objects as go
 
 from banknote_lab.charts import style
 from banknote_lab.charts.style import Trace
-from banknote_lab.runs.encoding import CategoryInput, Encoder, Input, Values
-from banknote_lab.runs.split import Rows, sample_rows
+from banknote_lab.models.encoding import CategoryInput, Encoder, Input, Values
+from banknote_lab.runs.splits import Rows, sample_rows
 from banknote_lab.tables.dataset import Dataset
 
 BINS = 40

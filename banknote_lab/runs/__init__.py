@@ -1,1 +1,1 @@
-"""From a `Dataset` and `Settings` to a `Run`, its `Model`, and what can be said about them."""
+"""From a `Dataset` and `Settings` to a `Run`, and how good it is."""

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from banknote_lab.models.model import Model
 from banknote_lab.runs import phrases
 from banknote_lab.runs.metrics import Tally
-from banknote_lab.runs.model import Model
 from banknote_lab.runs.run import Run
 
 LOW_RECALL = 0.8

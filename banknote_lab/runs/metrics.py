@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from banknote_lab.runs.encoding import Values
+from banknote_lab.models.encoding import Values
 
 Truth = NDArray[np.bool_]
 

@@ -2,10 +2,10 @@
 
 import math
 
+from banknote_lab.models.model import Model
 from banknote_lab.runs.metrics import Tally
-from banknote_lab.runs.model import Model
 from banknote_lab.runs.run import Run
-from banknote_lab.runs.settings import spoken
+from banknote_lab.settings import spoken
 from banknote_lab.tables.phrases import count
 
 

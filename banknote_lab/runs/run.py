@@ -11,11 +11,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from banknote_lab.errors import InputError
-from banknote_lab.runs.encoding import Values
+from banknote_lab.models.encoding import Values
+from banknote_lab.models.model import Model
 from banknote_lab.runs.metrics import Ranking, Tally
-from banknote_lab.runs.model import Model
-from banknote_lab.runs.settings import Settings
-from banknote_lab.runs.split import Rows, Split, sample_rows
+from banknote_lab.runs.splits import Rows, Split, sample_rows
+from banknote_lab.settings import Settings
 from banknote_lab.tables.dataset import Dataset
 from nn.network import Network
 

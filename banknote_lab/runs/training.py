@@ -9,19 +9,19 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from banknote_lab import memory
 from banknote_lab.errors import InputError
-from banknote_lab.limits import MAX_CATEGORIES, MAX_WEIGHTS
-from banknote_lab.runs.encoding import Encoder, Values
-from banknote_lab.runs.familiarity import Familiarity
-from banknote_lab.runs.model import Model
-from banknote_lab.runs.model_file import weight_count
-from banknote_lab.runs.progress import Progress, Stopped
+from banknote_lab.hosting import memory
+from banknote_lab.hosting.limits import MAX_CATEGORIES, MAX_WEIGHTS
+from banknote_lab.models.encoding import Encoder, Values
+from banknote_lab.models.familiarity import Familiarity
+from banknote_lab.models.model import Model
+from banknote_lab.models.model_file import weight_count
+from banknote_lab.progress import Progress, Stopped
 from banknote_lab.runs.run import Run
-from banknote_lab.runs.settings import Settings
-from banknote_lab.runs.split import Rows, sample_rows, split_rows, used_features
-from banknote_lab.tables.budget import reserve_encoding
+from banknote_lab.runs.splits import Rows, sample_rows, split_rows, used_features
+from banknote_lab.settings import Settings
 from banknote_lab.tables.dataset import Dataset
+from banknote_lab.tables.files.budget import reserve_encoding
 from banknote_lab.tables.schema import Schema
 from nn import NeuralNetClassifier
 from nn.monitor import Watch

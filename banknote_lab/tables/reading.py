@@ -7,13 +7,13 @@ from typing import Any
 import pandas as pd
 
 from banknote_lab.errors import InputError
-from banknote_lab.tables.building import build_dataset
+from banknote_lab.tables.columns.building import build_dataset
+from banknote_lab.tables.columns.labels import LabelNeeded, PositiveNeeded
 from banknote_lab.tables.dataset import ColumnRole, Dataset
-from banknote_lab.tables.labels import LabelNeeded, PositiveNeeded
-from banknote_lab.tables.layout import ENCODINGS, SEPARATORS, Layout
+from banknote_lab.tables.files.layout import ENCODINGS, SEPARATORS, Layout
+from banknote_lab.tables.files.source import Source
+from banknote_lab.tables.files.table import Table, open_table, sheet_names, table_of_frame
 from banknote_lab.tables.phrases import quoted
-from banknote_lab.tables.source import Source
-from banknote_lab.tables.table import Table, open_table, sheet_names, table_of_frame
 
 __all__ = [
     "ENCODINGS",

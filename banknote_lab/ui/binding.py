@@ -11,7 +11,7 @@ from typing import Any
 
 import streamlit as st
 
-from banknote_lab.ui.session import Session
+from banknote_lab.ui.state.session import Session
 
 Change = Callable[[Any], object]
 

@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args, get_origin
 import streamlit as st
 
 from banknote_lab.errors import InputError
-from banknote_lab.runs.settings import (
+from banknote_lab.settings import (
     PRESETS,
     SPLIT_FIELDS,
     Settings,
@@ -17,7 +17,7 @@ from banknote_lab.runs.settings import (
     with_text,
 )
 from banknote_lab.ui.binding import bound, select
-from banknote_lab.ui.session import Session
+from banknote_lab.ui.state.session import Session
 from banknote_lab.ui.text import plain
 
 COMMON = (

@@ -6,9 +6,9 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from banknote_lab import memory
 from banknote_lab.errors import InputError
-from banknote_lab.limits import MAX_FILE_BYTES
+from banknote_lab.hosting import memory
+from banknote_lab.hosting.limits import MAX_FILE_BYTES
 from banknote_lab.ui.text import plain
 
 BUDGET_PER_BYTE = 8

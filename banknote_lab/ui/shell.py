@@ -8,13 +8,13 @@ import streamlit as st
 from banknote_lab.paths import APP_FOLDER
 from banknote_lab.runs import phrases
 from banknote_lab.runs.diagnosis import diagnose
-from banknote_lab.runs.links import read_link
 from banknote_lab.runs.run import Run
-from banknote_lab.runs.settings import describe
+from banknote_lab.settings import describe
 from banknote_lab.tables.bundled import bundled_dataset
-from banknote_lab.ui.model_files import download_model
-from banknote_lab.ui.presence import new_session
-from banknote_lab.ui.session import Session
+from banknote_lab.ui.panels.model_files import download_model
+from banknote_lab.ui.state.links import read_link
+from banknote_lab.ui.state.presence import new_session
+from banknote_lab.ui.state.session import Session
 from banknote_lab.ui.text import plain
 from banknote_lab.ui.widgets import finding, watch
 

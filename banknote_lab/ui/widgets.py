@@ -11,12 +11,12 @@ from streamlit.delta_generator import DeltaGenerator
 
 from banknote_lab.charts.rows import best_to_plot
 from banknote_lab.runs.diagnosis import Finding
-from banknote_lab.runs.links import TABS
-from banknote_lab.runs.split import Rows
+from banknote_lab.runs.splits import Rows
 from banknote_lab.tables.dataset import Dataset
 from banknote_lab.ui.binding import bound, select, view
-from banknote_lab.ui.jobs import Job
-from banknote_lab.ui.session import Session
+from banknote_lab.ui.state.jobs import Job
+from banknote_lab.ui.state.links import TABS
+from banknote_lab.ui.state.session import Session
 from banknote_lab.ui.text import plain
 
 POLL_SECONDS = 0.4

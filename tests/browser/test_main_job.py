@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+from banknote_lab.models.entry import entry_of_row
 from banknote_lab.runs import phrases
-from banknote_lab.runs.entry import entry_of_row
 from benchmarks.driver import PHONE, serve
 
 GENUINE = {"variance": "3.6216", "skewness": "8.6661", "kurtosis": "-2.8073", "entropy": "-0.44699"}

@@ -3,8 +3,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from banknote_lab.models.entry import entry_of_row
 from banknote_lab.runs import phrases
-from banknote_lab.runs.entry import entry_of_row
 
 
 def test_sweeping_cross_validating_and_tuning(on_either_table):

@@ -1,7 +1,7 @@
 import pandas as pd
 from playwright.sync_api import expect
 
-from banknote_lab.limits import MEMORY_VARIABLE
+from banknote_lab.hosting.limits import MEMORY_VARIABLE
 from benchmarks.driver import serve
 from benchmarks.samples import write_table
 

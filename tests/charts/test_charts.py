@@ -3,13 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from banknote_lab.analysis.plane import Plane
 from banknote_lab.charts import style
 from banknote_lab.charts.costs import cost_curves
 from banknote_lab.charts.diagram import MAX_NODES, Diagram
 from banknote_lab.charts.evaluation import decision_surface
 from banknote_lab.charts.learning import replay
 from banknote_lab.charts.rows import distribution, table_scatter
-from banknote_lab.runs.plane import Plane
 
 
 def test_a_long_curve_is_thinned_says_so_and_keeps_its_ends():

@@ -8,10 +8,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 from banknote_lab import InputError, Settings, bundled_dataset, train
+from banknote_lab.progress import Progress
 from banknote_lab.runs.diagnosis import diagnose, low_recall
-from banknote_lab.runs.effort import is_quick
+from banknote_lab.runs.forecast import is_quick
 from banknote_lab.runs.metrics import Tally
-from banknote_lab.runs.progress import Progress
 from banknote_lab.runs.run import run_key
 from banknote_lab.tables.bundled import BUNDLED
 

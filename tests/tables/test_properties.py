@@ -12,7 +12,7 @@ import pytest
 
 from banknote_lab.errors import InputError
 from banknote_lab.tables.export import to_csv
-from banknote_lab.tables.matching import match, parse_number, split_line, true_labels
+from banknote_lab.tables.matching.features import match, parse_number, split_line, true_labels
 from banknote_lab.tables.numerals import read_numbers
 from banknote_lab.tables.reading import build_dataset, open_table, sheet_names
 

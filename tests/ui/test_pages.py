@@ -6,10 +6,10 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from banknote_lab import Settings, read_dataset
+from banknote_lab.models.entry import entry_of_row
 from banknote_lab.paths import APP_FOLDER
-from banknote_lab.runs.entry import entry_of_row
-from banknote_lab.runs.links import TABS
 from banknote_lab.ui.shell import ICONS
+from banknote_lab.ui.state.links import TABS
 
 
 def open_app(**query):

@@ -1,0 +1,106 @@
+"""The current settings beside scikit-learn's models, on the same folds."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+from sklearn import metrics
+from sklearn.dummy import DummyClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
+from sklearn.neural_network import MLPClassifier
+from threadpoolctl import threadpool_limits
+
+from banknote_lab.analysis.folds import Fold, training_folds
+from banknote_lab.errors import InputError
+from banknote_lab.models.encoding import Values
+from banknote_lab.progress import Progress, Stopped
+from banknote_lab.settings import Settings
+from banknote_lab.tables.dataset import Dataset
+
+OURS, MAJORITY = "This network", "Majority class"
+MEASURES = ("Accuracy", "AUC", "Log loss")
+
+# The peers run as they come, converged or not. `catch_warnings` is not safe on threads.
+warnings.filterwarnings("ignore", category=ConvergenceWarning)
+
+
+def peers(seed: int) -> dict[str, Any]:
+    return {
+        MAJORITY: DummyClassifier(),
+        "Logistic regression": LogisticRegression(),
+        "MLPClassifier": MLPClassifier(random_state=seed),
+        "Gradient boosting": HistGradientBoostingClassifier(random_state=seed),
+    }
+
+
+@dataclass(frozen=True, eq=False)
+class CrossValidation:
+    scores: dict[str, pd.DataFrame]
+    """For each measure: a row for each finished fold, a column for each model."""
+    folds: int
+    rows: int
+    training_rows: int
+
+    def summary(self, measure: str) -> pd.DataFrame:
+        scores = self.scores[measure]
+        sign = -1 if measure == "Log loss" else 1
+        verdicts = [
+            "" if model == OURS else _verdict(sign * (scores[model] - scores[OURS]), self.folds)
+            for model in scores
+        ]
+        table = {measure: scores.mean(), "Spread": scores.std(), "Against this network": verdicts}
+        return pd.DataFrame(table).rename_axis("Model").reset_index()
+
+
+def _verdict(gains: pd.Series, folds: int) -> str:
+    """A paired t-test at 5%, widened as Nadeau and Bengio do because folds share their rows."""
+    error = gains.std() * np.sqrt(1 / len(gains) + 1 / (folds - 1))
+    if abs(gains.mean()) <= stats.t.ppf(0.975, len(gains) - 1) * error:
+        return "within the noise"
+    return "better" if gains.mean() > 0 else "worse"
+
+
+def _measure(fold: Fold, probability: Values) -> tuple[float, float, float]:
+    truth = fold.held_positive
+    return (
+        metrics.accuracy_score(truth, probability > 0.5),
+        metrics.roc_auc_score(truth, probability),
+        metrics.log_loss(truth, probability),
+    )
+
+
+def _score_fold(fold: Fold, settings: Settings, progress: Progress) -> pd.DataFrame:
+    ours = fold.network_probabilities(settings, progress)
+    if not np.isfinite(ours).all():
+        raise InputError("These settings diverged on a fold. Lower the learning rate.")
+    scores = {OURS: _measure(fold, ours)}
+    for name, peer in peers(settings.seed).items():
+        progress.raise_if_stopped()
+        peer.fit(fold.inputs, fold.positive)
+        scores[name] = _measure(fold, peer.predict_proba(fold.held_inputs)[:, 1].astype(float))
+    return pd.DataFrame(scores, index=MEASURES)
+
+
+def cross_validate(dataset: Dataset, settings: Settings, progress: Progress) -> CrossValidation:
+    """If stopped, the folds finished so far, once there are two."""
+    finished: list[pd.DataFrame] = []
+    # Gradient boosting would take every core from the other visitors. The limit is this thread's.
+    with training_folds(dataset, settings) as made, threadpool_limits(1, "openmp"):
+        count = len(made.folds)
+        try:
+            for number, fold in enumerate(made.folds):
+                progress.advance(number / count, f"Fold {number + 1} of {count}")
+                finished.append(_score_fold(fold, settings, progress))
+        except Stopped:
+            if len(finished) < 2:
+                raise
+    scores = {
+        measure: pd.DataFrame([fold.loc[measure] for fold in finished]).reset_index(drop=True)
+        for measure in MEASURES
+    }
+    return CrossValidation(scores, count, made.rows, made.training_rows)

@@ -1,0 +1,136 @@
+"""Why a model answers as it does."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from banknote_lab.models.encoding import CategoryInput, Values
+from banknote_lab.models.model import Model
+from banknote_lab.models.model_file import weight_count
+from banknote_lab.progress import Progress
+from banknote_lab.runs.run import Run
+from banknote_lab.runs.splits import Rows
+
+EXACT_FEATURES = 10
+IMPORTANCE_ROWS = 2000
+IMPORTANCE_REPEATS = 5
+
+Predict = Callable[[Values], Values]
+
+
+@dataclass(frozen=True)
+class Shapley:
+    """`base` plus every push is the row's probability."""
+
+    base: float
+    """The mean probability of the background rows."""
+    pushes: Values
+    exact: bool
+    background_rows: int
+
+
+def exact_shapley(predict: Predict, row: Values, background: Values) -> Shapley:
+    """Try every subset of the row's features, with the rest taken from each background row."""
+    features = len(row)
+    subsets = np.arange(2**features)
+    member = (subsets[:, None] >> np.arange(features) & 1).astype(bool)
+    mixed = np.where(member[:, None], row, background).reshape(-1, features)
+    worth = predict(mixed).reshape(len(subsets), -1).mean(axis=1)
+    weights = np.array([1 / (features * math.comb(features - 1, k)) for k in range(features)])
+    pushes = np.empty(features)
+    for feature in range(features):
+        without = subsets[~member[:, feature]]
+        gains = worth[without | 1 << feature] - worth[without]
+        pushes[feature] = weights[member[without].sum(axis=1)] @ gains
+    return Shapley(worth[0], pushes, True, len(background))
+
+
+def sampled_shapley(predict: Predict, row: Values, background: Values) -> Shapley:
+    """Turn each background row into this one, a feature at a time, in a random order and back."""
+    features = len(row)
+    turns = np.random.default_rng(0).permuted(
+        np.tile(np.arange(features), (len(background), 1)), axis=1
+    )
+    turns, starts = np.vstack([turns, features - 1 - turns]), np.vstack([background, background])
+    steps = np.arange(features + 1)[:, None]
+    paths = []
+    for walks in np.array_split(np.arange(len(turns)), min(len(turns), features**2 // 500 + 1)):
+        mixed = np.where(turns[walks, None] < steps, row, starts[walks, None])
+        paths.append(predict(mixed.reshape(-1, features)).reshape(len(walks), -1))
+    path = np.vstack(paths)
+    pushes = np.take_along_axis(np.diff(path), turns, axis=1).mean(axis=0)
+    return Shapley(path[:, 0].mean(), pushes, False, len(background))
+
+
+def shapley(run: Run, row: Values) -> Shapley:
+    """Each feature's push on the probability, against as many training rows as answer at once."""
+    model, features = run.model, len(row)
+    exact = features <= EXACT_FEATURES
+    cost_of_row = weight_count(model.encoder.width, model.settings.layers) + 500
+    trials = 2**features if exact else 2 * (features + 1)
+    limit = int(np.clip(5e7 / (cost_of_row * trials), 32 if exact else 4, 2000))
+    background = run.values(run.sample(run.split.train, limit))
+    return (exact_shapley if exact else sampled_shapley)(model.probabilities, row, background)
+
+
+def what_if(model: Model, row: Values, index: int) -> tuple[Values, Values]:
+    """Values of one feature, and the row's probability at each."""
+    feature = model.encoder.inputs[index]
+    if isinstance(feature, CategoryInput):
+        tried = np.arange(feature.width, dtype=float)
+    else:
+        ends = [*feature.span, row[index]]
+        tried = np.linspace(np.nanmin(ends), np.nanmax(ends), 200)
+    rows = np.tile(row, (len(tried), 1))
+    rows[:, index] = tried
+    return tried, model.probabilities(rows)
+
+
+@np.errstate(over="ignore")
+def nearest_rows(run: Run, row: Values, count: int = 5) -> tuple[Rows, Values]:
+    """The most similar training rows, and their distances.
+
+    Numbers count in standard deviations, and a differing category as one. The row's own gaps are
+    left out, and a gap in a training row counts as one.
+    """
+    model, features = run.model, run.dataset.features
+    spreads = iter(model.familiarity.scale if model.familiarity else ())
+    squares = np.zeros(len(features))
+    for feature, value in zip(model.encoder.inputs, row, strict=True):
+        if isinstance(feature, CategoryInput):
+            differs = feature.codes(features[feature.name]) != value
+        else:
+            differs = ((features[feature.name].to_numpy() - value) / next(spreads)) ** 2
+            if feature.had_gaps:
+                differs[np.isnan(differs)] = 1
+        if not np.isnan(value):
+            squares += differs
+    squares = squares[run.split.train]
+    best = np.argpartition(squares, min(count, len(squares) - 1))[:count]
+    best = best[np.argsort(squares[best], kind="stable")]
+    return run.split.train[best], np.sqrt(squares[best])
+
+
+def permutation_importance(run: Run, progress: Progress) -> pd.DataFrame:
+    """How much the test cost rises when one feature is shuffled: its mean and spread."""
+    model, rows = run.model, run.sample(run.split.test, IMPORTANCE_ROWS)
+    values, sign = run.values(rows), np.where(run.dataset.is_positive[rows], -1, 1)
+
+    def cost() -> float:
+        return float(np.logaddexp(0, sign * model.logits(values)).mean())
+
+    intact, random = cost(), np.random.default_rng(0)
+    rises = np.empty((values.shape[1], IMPORTANCE_REPEATS))
+    for index, column in enumerate(values.T):
+        progress.advance(index / values.shape[1], "Shuffling each feature")
+        progress.raise_if_stopped()
+        original = column.copy()
+        for repeat in range(IMPORTANCE_REPEATS):
+            column[:] = random.permutation(original)
+            rises[index, repeat] = cost() - intact
+        column[:] = original
+    table = pd.DataFrame({"rise": rises.mean(axis=1), "spread": rises.std(axis=1)})
+    return table.set_axis(model.encoder.names).sort_values("rise", ascending=False)

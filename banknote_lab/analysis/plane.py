@@ -1,0 +1,67 @@
+"""A slice through the model: two features vary over a grid, and the others are held."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from banknote_lab.models.encoding import CategoryInput, Input, Values
+from banknote_lab.models.model import Model
+from banknote_lab.runs.run import Run
+
+GRID = 40
+
+
+def _ticks(feature: Input) -> Values:
+    if isinstance(feature, CategoryInput):
+        return np.arange(feature.width, dtype=float)
+    low, high = feature.span
+    margin = 0.04 * (high - low) or 1.0
+    return np.linspace(low - margin, high + margin, GRID)
+
+
+@dataclass(frozen=True, eq=False)
+class Plane:
+    model: Model
+    indexes: tuple[int, int]
+    """The features along x and y."""
+    x: Values
+    y: Values
+    inputs: Values
+    """Every point of the grid, encoded."""
+
+    @classmethod
+    def of(cls, model: Model, x_name: str, y_name: str) -> Self:
+        encoder = model.encoder
+        across, up = encoder.names.index(x_name), encoder.names.index(y_name)
+        x, y = _ticks(encoder.inputs[across]), _ticks(encoder.inputs[up])
+        rows = np.tile(encoder.fills, (len(x) * len(y), 1))
+        rows[:, across], rows[:, up] = (axis.ravel() for axis in np.meshgrid(x, y))
+        return cls(model, (across, up), x, y, encoder.encode(rows))
+
+    @property
+    def features(self) -> list[Input]:
+        return [self.model.encoder.inputs[index] for index in self.indexes]
+
+    def shaped(self, heights: Values) -> Values:
+        return heights.reshape(len(self.y), len(self.x))
+
+    def held(self) -> list[str]:
+        """The other features and where they stand: the training median, or commonest category."""
+        return [
+            f"{feature.name} at {feature.text(feature.fill)}"
+            for index, feature in enumerate(self.model.encoder.inputs)
+            if index not in self.indexes
+        ]
+
+    def over_training(self, run: Run, unit: int | None) -> list[Values]:
+        """At each snapshot: the probability, or what one first-layer unit puts out."""
+        inputs = self.inputs.astype(np.float32)
+        return [
+            self.shaped(
+                network.probabilities(inputs)
+                if unit is None
+                else network.first_layer(inputs)[:, unit]
+            )
+            for _, network in run.snapshots
+        ]

@@ -1,0 +1,1 @@
+"""What one process may spend on all its visitors."""

@@ -1,0 +1,126 @@
+"""One memory budget for the whole process, and so for all visitors together."""
+
+import ctypes
+import gc
+import os
+import sys
+import threading
+import weakref
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+
+import psutil
+
+from banknote_lab.errors import InputError
+from banknote_lab.hosting.limits import MEMORY_VARIABLE
+
+MEGABYTE = 2**20
+FULL = 0.8
+"""The share of its limit that the process may reach. The rest is for uploads on their way in."""
+SMALL_CLAIM = MEGABYTE
+"""Always granted, so that large uploads cannot lock visitors out of the bundled tables."""
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # From glibc's malloc.h.
+
+# Re-entrant, because a collection can release a claim in the middle of making another.
+_lock = threading.RLock()
+_claims: dict[object, int] = {}
+
+when_short: list[Callable[[], None]] = []
+"""Called to let go of what nobody needs, before a claim is refused."""
+
+
+@cache
+def allowed_bytes(
+    membership: Path = Path("/proc/self/cgroup"), groups: Path = Path("/sys/fs/cgroup")
+) -> int:
+    """The machine's memory, or the tightest limit of a control group that holds this process."""
+    limits = [psutil.virtual_memory().total]
+    for line in membership.read_text().splitlines() if membership.exists() else []:
+        _, controllers, group = line.split(":", 2)
+        name = "memory.limit_in_bytes" if controllers else "memory.max"
+        for folder in (Path(group), *Path(group).parents):
+            file = groups / controllers / folder.relative_to("/") / name
+            if file.exists() and (limit := file.read_text().strip()).isdigit():
+                limits.append(int(limit))
+    return min(limits)
+
+
+def budget() -> int:
+    """The bytes that tables and training may take together."""
+    chosen = os.environ.get(MEMORY_VARIABLE)
+    if chosen is None:
+        return allowed_bytes() // 2
+    if not chosen.isdecimal():
+        raise InputError(f"{MEMORY_VARIABLE} must be a whole number of megabytes, not {chosen}.")
+    return int(chosen) * MEGABYTE
+
+
+def in_use() -> int:
+    with _lock:
+        return sum(list(_claims.values()))
+
+
+def _release(claim: object) -> None:
+    with _lock:
+        del _claims[claim]
+
+
+def _record(size: int) -> object:
+    claim = object()
+    with _lock:
+        _claims[claim] = size
+    return claim
+
+
+def _free() -> int:
+    """What is left of the budget. By default it also keeps the whole process clear of its limit."""
+    free = budget() - in_use()
+    if MEMORY_VARIABLE not in os.environ:
+        free = min(free, int(FULL * allowed_bytes()) - psutil.Process().memory_info().rss)
+    return max(free, 0)
+
+
+def _glibc() -> ctypes.CDLL | None:
+    """It keeps what each thread has freed, and a container counts that as used."""
+    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "malloc_trim"):
+        return libc
+    return None
+
+
+@cache
+def free_large_blocks_at_once() -> None:
+    """Otherwise every thread that has handled an upload can keep that much memory for good."""
+    if libc := _glibc():
+        libc.mallopt(_M_MMAP_THRESHOLD, 4 * MEGABYTE)
+        libc.mallopt(_M_TRIM_THRESHOLD, 8 * MEGABYTE)
+
+
+@contextmanager
+def reserve(size: int, purpose: str, advice: str = "") -> Iterator[None]:
+    """Claim `size` bytes for a piece of work, or refuse it. `purpose` starts the sentence."""
+    total = budget()
+    if SMALL_CLAIM < size <= total and size > _free():
+        for let_go in when_short:
+            let_go()
+        gc.collect()
+        if libc := _glibc():
+            libc.malloc_trim(0)
+    with _lock:
+        if size > total or (size > SMALL_CLAIM and size > _free()):
+            taken = f", of which {_free() // MEGABYTE:,} MB is free now" if size <= total else ""
+            raise InputError(
+                f"{purpose} needs about {-(-size // MEGABYTE):,} MB, but the memory budget is "
+                f"{total // MEGABYTE:,} MB{taken} ({MEMORY_VARIABLE} sets it). {advice}".strip()
+            )
+        claim = _record(size)
+    try:
+        yield
+    finally:
+        _release(claim)
+
+
+def hold(owner: object, size: int) -> None:
+    """Count `size` bytes against the budget for as long as `owner` lives."""
+    weakref.finalize(owner, _release, _record(size))

@@ -1,0 +1,1 @@
+"""What is predicted, and the trained `Model` that predicts it."""

@@ -1,0 +1,259 @@
+"""Every choice that shapes a run. Widgets, links and model files all derive from this."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from banknote_lab.errors import InputError
+from banknote_lab.hosting.limits import MAX_EPOCHS, MAX_LAYERS, MAX_ROWS, MAX_UNITS
+from nn.defaults import DEFAULTS
+
+Auto = Literal["auto"]
+Seed = Annotated[int, Field(ge=0, le=2**32 - 1)]
+Units = Annotated[int, Field(ge=1, le=MAX_UNITS)]
+
+SPLIT_FIELDS = ("features", "test_share", "split_seed", "stratify")
+AUTO_FIELDS = ("solver", "epochs", "batch_size", "penalty")
+
+
+def _field(default: Any, title: str, description: str, **limits: Any) -> Any:
+    return Field(default, title=title, description=description, **limits)
+
+
+class Settings(BaseModel):
+    """The defaults are the `recommended` preset. A bad value raises `InputError`."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    features: tuple[str, ...] | None = _field(
+        None, "Features", "The columns that the network may look at.", min_length=1
+    )
+    test_share: float = _field(
+        0.2, "Test share", "The part of the rows kept back to judge the model.", ge=0.05, le=0.5
+    )
+    split_seed: Seed = _field(42, "Split seed", "Another seed keeps back other rows.")
+    stratify: bool = _field(True, "Stratified", "Give both parts the same mix of classes.")
+
+    layers: tuple[Units, ...] = _field(
+        DEFAULTS["hidden_layer_sizes"],
+        "Hidden layers",
+        "Units in each layer, such as 16, 8. None is logistic regression.",
+        max_length=MAX_LAYERS,
+    )
+    activation: Literal["relu", "tanh", "sigmoid"] = _field(
+        DEFAULTS["activation"], "Activation", "The bend in each unit that lets boundaries curve."
+    )
+    solver: Literal["auto", "lbfgs", "adam", "sgd"] = _field(
+        DEFAULTS["solver"], "Solver", "How the slope of the cost is turned into a step."
+    )
+    learning_rate: float = _field(
+        DEFAULTS["learning_rate_init"],
+        "Learning rate",
+        "The size of a step: too small crawls, too large overshoots.",
+        gt=0,
+        le=1000,
+    )
+    epochs: Annotated[int, Field(ge=1, le=MAX_EPOCHS)] | Auto = _field(
+        DEFAULTS["max_iter"], "Epochs", "The most passes over the training rows, or auto."
+    )
+    batch_size: Annotated[int, Field(ge=1, le=MAX_ROWS)] | Literal["auto", "all"] = _field(
+        DEFAULTS["batch_size"] or "all", "Batch size", "Rows in each step: a number, all or auto."
+    )
+    penalty: Annotated[float, Field(ge=0, le=1e6)] | Auto = _field(
+        DEFAULTS["alpha"], "Penalty", "Keeps weights small (L2) to curb overfitting, or auto."
+    )
+    scaling: Literal["standard", "minmax", "none"] = _field(
+        "standard", "Scaling", "Puts features on one scale, so that none drowns the rest."
+    )
+    momentum: float = _field(
+        DEFAULTS["momentum"], "Momentum", "How much of the last step carries on.", ge=0, le=0.999
+    )
+    class_weight: Literal["none", "balanced"] = _field(
+        "none", "Class weights", "Balanced makes the rarer class count as much as the other."
+    )
+    init: Literal["scaled", "small", "zeros"] = _field(
+        DEFAULTS["init"], "Starting weights", "From zeros, hidden units can never come to differ."
+    )
+    tolerance: float = _field(
+        DEFAULTS["tol"] or 0.0,
+        "Tolerance",
+        "Finish once the cost improves by less than this. 0 runs every epoch.",
+        ge=0,
+        le=1,
+    )
+    early_stopping: bool = _field(
+        DEFAULTS["early_stopping"],
+        "Early stopping",
+        "Set some training rows aside, and keep the weights that did best on them.",
+    )
+    validation_share: float = _field(
+        DEFAULTS["validation_fraction"],
+        "Validation share",
+        "The part of the training rows that early stopping sets aside.",
+        ge=0.05,
+        le=0.5,
+    )
+    patience: int = _field(
+        DEFAULTS["n_iter_no_change"],
+        "Patience",
+        "Epochs without improvement before training ends.",
+        ge=1,
+        le=MAX_EPOCHS,
+    )
+    seed: Seed = _field(0, "Seed", "Fixes the starting weights and the order of batches.")
+
+    def __init__(self, **values: Any) -> None:
+        try:
+            super().__init__(**values)
+        except ValidationError as error:
+            first = error.errors()[0]
+            name = str(first["loc"][0])
+            if name not in Settings.model_fields:
+                raise InputError(f"There is no setting called {name}.") from None
+            or_auto = ", or auto" * (name in AUTO_FIELDS and name != "solver")
+            needed = requirement(first["msg"]) + or_auto
+            raise InputError(
+                f"{title(name)} cannot be {str(values[name])[:40]}: {needed}."
+            ) from None
+
+    @classmethod
+    def preset(cls, name: str) -> Self:
+        """One of `recommended`, `textbook-network` and `textbook-logistic`."""
+        if name not in PRESETS:
+            raise InputError(f"There is no preset called {name}. Pick {', '.join(PRESETS)}.")
+        return cls(**PRESETS[name])
+
+    def changed(self, **changes: Any) -> Self:
+        return type(self)(**{**dict(self), **changes})
+
+    @property
+    def split(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in SPLIT_FIELDS}
+
+    @property
+    def preset_name(self) -> str | None:
+        """The preset that these settings are, whatever their split."""
+        for name, values in PRESETS.items():
+            if Settings(**{**values, **self.split}) == self:
+                return name
+        return None
+
+    @property
+    def ignored(self) -> set[str]:
+        """The settings that have no effect, given the others."""
+        unused = {
+            "activation": not self.layers,
+            "learning_rate": self.solver == "lbfgs",
+            "batch_size": self.solver == "lbfgs",
+            "momentum": self.solver != "sgd",
+            "validation_share": not self.early_stopping,
+            "patience": not self.early_stopping and not self.tolerance,
+        }
+        return {name for name, is_unused in unused.items() if is_unused}
+
+    def differences(self, other: "Settings") -> list[str]:
+        return [name for name, value in self if value != getattr(other, name)]
+
+    def network_parameters(self) -> dict[str, Any]:
+        """The arguments of `NeuralNetClassifier`."""
+        return {
+            "hidden_layer_sizes": self.layers,
+            "activation": self.activation,
+            "solver": self.solver,
+            "learning_rate_init": self.learning_rate,
+            "max_iter": self.epochs,
+            "batch_size": None if self.batch_size == "all" else self.batch_size,
+            "alpha": self.penalty,
+            "momentum": self.momentum,
+            "class_weight": None if self.class_weight == "none" else self.class_weight,
+            "init": self.init,
+            "tol": self.tolerance or None,
+            "early_stopping": self.early_stopping,
+            "validation_fraction": self.validation_share,
+            "n_iter_no_change": self.patience,
+            "random_state": self.seed,
+        }
+
+
+_TEXTBOOK: dict[str, Any] = {
+    "stratify": False,
+    "scaling": "none",
+    "solver": "sgd",
+    "learning_rate": 0.01,
+    "epochs": 1000,
+    "batch_size": "all",
+    "penalty": 0,
+    "momentum": 0,
+    "tolerance": 0,
+    "early_stopping": False,
+}
+PRESETS: dict[str, dict[str, Any]] = {
+    "recommended": {},
+    "textbook-network": {
+        **_TEXTBOOK,
+        "layers": (4,),
+        "activation": "tanh",
+        "init": "small",
+        "seed": 2,
+    },
+    "textbook-logistic": {**_TEXTBOOK, "layers": (), "init": "zeros"},
+}
+
+_SPOKEN = {"relu": "ReLU", "lbfgs": "L-BFGS", "adam": "Adam", "sgd": "gradient descent"}
+
+
+def title(name: str) -> str:
+    return Settings.model_fields[name].title or name
+
+
+def requirement(message: str) -> str:
+    """Pydantic's account of a failed check, as the end of a sentence."""
+    if message.startswith("Value error, "):  # One of our own checks.
+        return message.removeprefix("Value error, ").rstrip(".")
+    _, should, rest = message.partition(" should ")
+    needed = rest.split(", unable")[0].replace(" after validation", "")
+    return f"it should {needed}" if should else message.lower()
+
+
+def spoken(value: object) -> str:
+    """A setting's value as people read it."""
+    if value is None:
+        return "all"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, tuple):
+        return ", ".join(map(str, value)) or "none"
+    if isinstance(value, float):
+        return f"{value:.3g}"
+    return _SPOKEN.get(str(value), str(value))
+
+
+def shown(settings: Settings, name: str) -> str:
+    """For a table: a dash where the setting has no effect."""
+    return "–" if name in settings.ignored else spoken(getattr(settings, name))
+
+
+def describe(settings: Settings, names: list[str]) -> str:
+    return "; ".join(f"{title(name).lower()} {spoken(getattr(settings, name))}" for name in names)
+
+
+def to_text(value: object) -> str:
+    """A setting's value as it stands in a link or a text field."""
+    if isinstance(value, tuple):
+        return ",".join(map(str, value)) or "none"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def with_text(settings: Settings, name: str, text: str) -> Settings:
+    """The inverse of `to_text`. `Settings` itself turns text into numbers and checks them."""
+    value: str | list[str] = text.strip().lower()
+    if name == "features":
+        value = text.split(",")
+    elif name == "layers":
+        value = [] if value == "none" else text.replace(",", " ").split()
+    try:
+        return settings.changed(**{name: value})
+    except InputError as error:
+        raise InputError(str(error).replace(str(value)[:40], text[:40], 1)) from None

@@ -1,0 +1,101 @@
+"""Recognising a copy of the banknote table by its values."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from banknote_lab.tables.bundled import bundled_dataset
+from banknote_lab.tables.cells import category_key, name_words
+from banknote_lab.tables.columns.labels import NO, YES, Classes
+from banknote_lab.tables.columns.roles import Profile
+
+_SAMPLE_ROWS = 2_000
+_MOST_COLUMNS = 20
+_DECIMALS = 2  # Copies are often rounded. Four such values still tell any two notes apart.
+
+IS_FORGED = {
+    **dict.fromkeys(("genuine", "real", "authentic", "original", "legit", "valid"), False),
+    **dict.fromkeys(("forged", "fake", "counterfeit", "forgery", "inauthentic", "fraud"), True),
+}
+STEMS = {"variance": "varian", "skewness": "skew", "kurtosis": "urtos", "entropy": "entrop"}
+"""What each feature's name has in common across the copies that go around."""
+
+
+_FILLERS = {"is", "was", "a", "note", "banknote", "bill", "flag"}
+_NEGATIONS = {"not", "non"}
+
+
+def stated_classes(header: str) -> dict[str, bool]:
+    """Whether each way to say yes or no means forged, under a name such as `is_genuine`."""
+    words = set(name_words(header)) - _FILLERS
+    # Any further word may change the sense, as in `real_or_fake` and `real_label`.
+    word = " ".join(words - _NEGATIONS).removeprefix("is")
+    if word not in IS_FORGED:
+        return {}
+    forged = IS_FORGED[word] != bool(words & _NEGATIONS)
+    return dict.fromkeys(YES, forged) | dict.fromkeys(NO | {"-1"}, not forged)
+
+
+@dataclass(frozen=True, eq=False)
+class Copy:
+    names: dict[str, str]
+    """The real name under each of the four headers, in the bundled table's order."""
+    rows: NDArray[np.intp]
+    """Rows that were found in the bundled table."""
+    forged: NDArray[np.bool_]
+    """The class that each of them has there."""
+
+    def usual_forged_value(self, classes: Classes) -> str | None:
+        """What this column calls the bundled table's forgeries, if it holds the notes' classes."""
+        codes = classes.values.codes[self.rows]
+        if len(classes.sizes) != 2 or (codes < 0).all():
+            return None
+        agreement = np.mean((codes == self.forged)[codes >= 0])
+        if 0.1 < agreement < 0.9:
+            return None
+        return str(classes.values.categories[int(agreement > 0.5)])
+
+    def forged_value(self, classes: Classes) -> str | None:
+        """Sources differ on which class is genuine, so a file that says it in words is believed."""
+        usual = self.usual_forged_value(classes)
+        meanings = IS_FORGED | stated_classes(classes.column.header)
+        said = {meanings.get(category_key(value)): value for value in classes.sizes}
+        return said[True] if usual and said.keys() == {False, True} else usual
+
+
+def _rounded(values: NDArray[np.float64], decimals: int) -> NDArray[np.float64]:
+    return values.clip(-1e9, 1e9).round(decimals)
+
+
+@cache
+def _known_rows() -> dict[tuple[float, ...], bool]:
+    notes = bundled_dataset("banknotes")
+    rows = _rounded(notes.features.to_numpy(), _DECIMALS).tolist()
+    return dict(zip(map(tuple, rows), notes.is_positive.tolist(), strict=True))
+
+
+def _likeness(values: NDArray[np.float64], known: NDArray[np.float64]) -> float:
+    return sum(
+        float(np.isin(np.unique(_rounded(values, decimals)), _rounded(known, decimals)).sum())
+        for decimals in (_DECIMALS, 3, 4)
+    )
+
+
+def recognise(columns: list[Profile]) -> Copy | None:
+    """A copy is a table in which most rows, gaps and damage aside, are rows of the bundled one."""
+    numeric = [column for column in columns if column.is_numeric]
+    if not 4 <= len(numeric) <= _MOST_COLUMNS:
+        return None
+    samples = {column.header: column.numbers.values[:_SAMPLE_ROWS] for column in numeric}
+    names = {
+        max(samples, key=lambda header: _likeness(samples[header], known.to_numpy())): str(name)
+        for name, known in bundled_dataset("banknotes").features.items()
+    }
+    values = _rounded(np.column_stack([samples[header] for header in names]), _DECIMALS)
+    found = [_known_rows().get(tuple(row)) for row in values.tolist()]
+    rows = np.flatnonzero([forged is not None for forged in found])
+    if len(rows) < max(10, 0.5 * (~np.isnan(values).any(axis=1)).sum()):
+        return None
+    return Copy(names, rows, np.array([found[row] for row in rows]))

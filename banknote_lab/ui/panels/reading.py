@@ -1,0 +1,212 @@
+"""How an uploaded file was read, with the means to correct it."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from banknote_lab.runs import phrases
+from banknote_lab.tables.dataset import Dataset
+from banknote_lab.tables.reading import ENCODINGS, LabelNeeded, PositiveNeeded
+from banknote_lab.tables.schema import Schema
+from banknote_lab.ui.binding import bound, select
+from banknote_lab.ui.files import receive
+from banknote_lab.ui.shell import next_steps
+from banknote_lab.ui.state.session import Session
+from banknote_lab.ui.state.uploads import Upload
+from banknote_lab.ui.text import plain
+
+SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "spaces"}
+DECIMALS = {".": "point (1.5)", ",": "comma (1,5)"}
+HEADERS = {True: "names the columns", False: "is data"}
+ROLES = ("number", "category", "ignore")
+FORMATS = "CSV, TSV, text, ARFF, Excel, Parquet, or a zip of one"
+MAX_CLASSES_OFFERED = 200
+
+
+def _choice(
+    label: str,
+    key: str,
+    options: Sequence[Any] | dict[Any, str],
+    value: Any,
+    change: Callable[[Any], object],
+) -> None:
+    names = options if isinstance(options, dict) else {option: option for option in options}
+    if value is not None and value not in names:
+        names = {value: str(value), **names}
+    select(label, names, key, value, change, format_func=names.__getitem__)
+
+
+def _layout_controls(upload: Upload, key: str) -> None:
+    layout = upload.table.layout if upload.table else upload.layout
+
+    def correct(name: str) -> Callable[[Any], None]:
+        return lambda value: upload.correct_layout(**{name: value})
+
+    choices: dict[str, tuple[str, Any]] = {"header": ("First row", HEADERS)}
+    if upload.sheets:
+        choices = {"sheet": ("Sheet", upload.sheets), **choices}
+    else:
+        choices |= {"separator": ("Separator", SEPARATORS), "encoding": ("Encoding", ENCODINGS)}
+    choices |= {"decimal": ("Decimal mark", DECIMALS)}
+    with st.grid(5, min_column_width=140):
+        for name, (label, options) in choices.items():
+            # Formats that state their own layout, such as Parquet, leave nothing to correct.
+            if getattr(layout, name) is not None or upload.table is None:
+                _choice(label, f"{key}.{name}", options, getattr(layout, name), correct(name))
+        if layout.skip_lines is not None or upload.table is None:
+            lines = bound(f"{key}.skip", layout.skip_lines or 0, correct("skip_lines"))
+            st.number_input("Lines above the table", 0, **lines)
+
+
+def _label_controls(upload: Upload) -> None:
+    if upload.table is None:
+        return
+    dataset, error = upload.dataset, upload.error
+    columns, label, positive = list(upload.table.frame), upload.label, None
+    classes: dict[str, str] = {}
+    if dataset:
+        label, (negatives, positives) = dataset.schema.label.header, dataset.schema.label.values
+        classes = {value: value for value in (*positives, *negatives)[:MAX_CLASSES_OFFERED]}
+        positive = positives[0]
+    elif isinstance(error, PositiveNeeded):
+        label, counts = error.label, list(error.classes.items())[:MAX_CLASSES_OFFERED]
+        classes = {value: f"{value} ({phrases.count(rows, 'row')})" for value, rows in counts}
+    elif isinstance(error, LabelNeeded):
+        columns = list(dict.fromkeys([*error.candidates, *columns]))
+
+    def pick_label(name: str) -> None:
+        roles = {column: role for column, role in upload.roles.items() if column != name}
+        upload.correct_columns(label=name, positive=None, roles=roles)
+
+    def pick_positive(value: str) -> None:
+        upload.correct_columns(label=label, positive=value)
+
+    with st.grid(2, min_column_width=140):
+        _choice("Label column", "upload.label", columns, label, pick_label)
+        if classes:
+            against = ", against the rest" * (len(classes) > 2)
+            _choice(f"Positive class{against}", "upload.positive", classes, positive, pick_positive)
+
+
+def _class_names(upload: Upload, dataset: Dataset) -> None:
+    def rename(side: int, name: str) -> None:
+        if name.strip() in ("", dataset.classes[1 - side]):
+            st.toast("The classes need two different names.")
+        else:
+            upload.name_class(side, name.strip())
+
+    with st.grid(2, min_column_width=140):
+        for side, kind in ((1, "positive"), (0, "other")):
+            name = bound(f"upload.name.{side}", dataset.classes[side], partial(rename, side))
+            st.text_input(f"Name of the {kind} class", max_chars=80, **name)
+
+
+def _role_controls(upload: Upload) -> None:
+    roles: dict[str, str | None]
+    if upload.dataset:
+        found = [(role.header, role.role, role.reason) for role in upload.dataset.roles]
+        table = pd.DataFrame(found, columns=["Column", "Read as", "Why"])
+        st.dataframe(table, hide_index=True, height=min(36 + 35 * len(table), 282))
+        roles = {header: role for header, role, _ in found if role != "label"}
+    elif upload.table:
+        roles = {header: upload.roles.get(header) for header in upload.table.frame}
+    else:
+        return
+    with st.grid(2, min_column_width=140):
+        column = st.selectbox("Correct a column", list(roles), None, placeholder="Choose")
+        if column is not None:
+            _choice(
+                "Read it as",
+                "upload.role",
+                ROLES,
+                roles[column],
+                lambda role: upload.correct_columns(roles=upload.roles | {column: role}),
+            )
+
+
+def show_notes(notes: Sequence[str]) -> None:
+    if notes:
+        with st.container(height=220 if len(notes) > 6 else "content", border=False):
+            st.info("".join(f"- {plain(note)}\n" for note in notes))
+
+
+def _receive(session: Session, kind: str, label: str) -> None:
+    def take(name: str, content: bytes) -> None:
+        session.uploads[kind] = Upload(name, content)
+
+    receive(f"{label}: {FORMATS}", kind, take)
+
+
+def _put_to_use(session: Session, upload: Upload, dataset: Dataset) -> None:
+    session.uploads["training"] = upload
+    session.uploads.pop("new", None)
+    session.readings[dataset] = upload.keywords
+    if session.dataset and session.dataset.digest in upload.digests:
+        session.correct(dataset)
+    else:
+        session.use(dataset)
+    upload.digests.add(dataset.digest)
+
+
+def _state_of_upload(session: Session, upload: Upload) -> None:
+    in_use = session.dataset
+    if upload.error:
+        asking = isinstance(upload.error, LabelNeeded | PositiveNeeded)
+        earlier = "its last good reading" if upload.digests else in_use and in_use.name
+        kept = f" Until then, {earlier} stays in use." if in_use else ""
+        (st.info if asking else st.error)(plain(f"{upload.name}: {upload.error}{kept}"))
+        if "new" in session.uploads and st.button("Discard this file"):
+            del session.uploads["new"]
+            st.rerun()
+    elif upload.dataset and in_use and upload.dataset.digest == in_use.digest:
+        show_notes(upload.dataset.notes)
+        next_steps(evaluate="See the results", classify="Classify new rows")
+    else:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.info(f"{plain(upload.name)}, as read below, is not the table in use.")
+            st.button("Use it", on_click=session.use, args=(upload.dataset,))
+
+
+def training_upload(session: Session) -> None:
+    """A new file takes the last one's place only once it has been read in full."""
+    _receive(session, "new", "Your table")
+    upload = session.uploads.get("new") or session.uploads.get("training")
+    if upload is None:
+        st.caption("It is kept in memory for this visit only, and no other visitor can see it.")
+        return
+    with st.spinner("Reading the file"):
+        upload.read()
+    dataset = upload.dataset
+    if dataset and dataset not in session.readings:
+        _put_to_use(session, upload, dataset)
+        st.rerun()
+    with st.container():
+        _state_of_upload(session, upload)
+
+    summary = f"How {plain(upload.name)} was read"
+    if dataset:
+        label = plain(dataset.schema.label.header)
+        summary += f": label {label}, {phrases.count(dataset.features.shape[1], 'feature')}"
+    with st.expander(summary, expanded=True, key="upload.reading"):
+        _layout_controls(upload, "upload")
+        _label_controls(upload)
+        if dataset:
+            _class_names(upload, dataset)
+        _role_controls(upload)
+        if upload.table and not dataset:
+            st.dataframe(upload.table.frame.head(5).astype("str"), hide_index=True)
+
+
+def scoring_upload(session: Session, schema: Schema) -> Upload | None:
+    _receive(session, "scoring", "Rows to classify")
+    if upload := session.uploads.get("scoring"):
+        with st.spinner("Reading the file"):
+            upload.read(schema)
+        if upload.error:
+            st.error(plain(f"{upload.name}: {upload.error}"))
+        with st.expander(f"How {plain(upload.name)} was read", expanded=upload.error is not None):
+            _layout_controls(upload, "scoring")
+    return upload

@@ -1,0 +1,91 @@
+"""Bounded places to keep runs, and what is worked out from them."""
+
+import threading
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+from cachetools import LRUCache
+
+from banknote_lab.hosting.limits import MAX_HISTORY_BYTES, MAX_HISTORY_RUNS, MAX_SHARED_RUN_BYTES
+from banknote_lab.progress import Progress
+from banknote_lab.runs.run import Run, run_key
+from banknote_lab.runs.training import train
+from banknote_lab.settings import Settings
+from banknote_lab.tables.dataset import Dataset
+
+Value = TypeVar("Value")
+
+
+class Store:
+    """A least-recently-used cache for any thread. `size` weighs an entry."""
+
+    def __init__(self, limit: int, size: Callable[[Any], int]) -> None:
+        self._entries: LRUCache[Hashable, Any] = LRUCache(limit, size)
+        self._size = size
+        self._lock = threading.Lock()
+
+    def get(self, key: Hashable) -> Any:
+        with self._lock:
+            return self._entries.get(key)
+
+    def put(self, key: Hashable, value: Any) -> None:
+        with self._lock:
+            if self._size(value) <= self._entries.maxsize:
+                self._entries[key] = value
+
+    def remember(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+        value = self.get(key)
+        if value is None:
+            value = compute()
+            self.put(key, value)
+        return value
+
+
+SHARED_RUNS = Store(MAX_SHARED_RUN_BYTES, lambda run: run.nbytes)
+"""Only ever runs on bundled tables: nothing made from an upload leaves its visitor's session."""
+
+
+def cached_train(dataset: Dataset, settings: Settings, progress: Progress) -> Run:
+    run = SHARED_RUNS.get(run_key(dataset, settings)) if dataset.bundled else None
+    if run is None:
+        run = train(dataset, settings, progress)
+        if dataset.bundled and run.stop_reason != "stopped":
+            SHARED_RUNS.put(run.key, run)
+        if not dataset.bundled and not run.diverged:
+            _ = (
+                run.ranking,
+                run.untwinned_rows,
+            )  # Slow on a large table: better here than on a page.
+    return run
+
+
+class History:
+    """One visitor's runs, numbered in the order they were made."""
+
+    def __init__(self) -> None:
+        self.runs: dict[int, Run] = {}
+        self._last_number = 0
+
+    def number(self, key: str) -> int | None:
+        return next((number for number, run in self.runs.items() if run.key == key), None)
+
+    def cached(self, key: str) -> Run | None:
+        run = self.runs.get(self.number(key) or 0)
+        return run if run and run.stop_reason != "stopped" else SHARED_RUNS.get(key)
+
+    def add(self, run: Run, current: Run | None) -> None:
+        """The oldest runs make way, but never the new one or the current one."""
+        number = self.number(run.key)
+        if number is None:
+            number = self._last_number = self._last_number + 1
+        self.runs[number] = run
+        for old in [old for old, each in self.runs.items() if each not in (run, current)]:
+            if len(self.runs) <= MAX_HISTORY_RUNS and self._bytes(run.dataset) <= MAX_HISTORY_BYTES:
+                break
+            del self.runs[old]
+
+    def _bytes(self, in_use: Dataset) -> int:
+        tables = {run.dataset for run in self.runs.values() if not run.dataset.bundled} - {in_use}
+        return sum(run.nbytes for run in self.runs.values()) + sum(
+            int(table.features.memory_usage().sum()) for table in tables
+        )

@@ -1,0 +1,81 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from banknote_lab import Settings, bundled_dataset, train, tune
+from banknote_lab.analysis.comparing import comparable_groups, comparison_table
+from banknote_lab.analysis.crossvalidation import OURS, CrossValidation, cross_validate
+from banknote_lab.analysis.sweeping import SWEEPS, sweep_settings
+from banknote_lab.analysis.tuning import search
+from banknote_lab.progress import Progress
+from banknote_lab.runs.splits import sample_rows, split_rows
+
+
+def test_changing_the_test_rows_changes_nothing_in_the_search(loans):
+    settings = Settings(stratify=False)  # A stratified split would itself move with the labels.
+    test = split_rows(loans, settings).test
+    features, labels = loans.features.copy(), loans.labels.copy()
+    features.loc[test, ["income", "debt"]] = -1e6
+    labels.iloc[test] = loans.classes[1]
+    altered = replace(loans, features=features, labels=labels)
+    first, second = (search(dataset, settings, Progress()) for dataset in (loans, altered))
+    pd.testing.assert_frame_equal(first.table(), second.table(), check_exact=True)
+    folds = first.table()["Folds"]
+    assert (folds.max(), folds.min()) == (5, 2)
+
+
+def test_tuning_rescues_poor_settings_and_keeps_the_split():
+    circles, poor = bundled_dataset("circles"), Settings(layers=(), split_seed=7)
+    tuned = tune(circles, poor)
+    assert tuned.split == poor.split
+    assert train(circles, tuned).test.accuracy > 0.97 > 0.7 > train(circles, poor).test.accuracy
+
+
+def test_a_stopped_search_keeps_what_it_has_scored(loans):
+    class StopEarly(Progress):
+        def keep_going(self):
+            return self.fraction < 0.1
+
+    found = search(loans, Settings(), StopEarly())
+    assert found.table()["Folds"].max() == 1
+    assert len(found.trials) >= 3
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_cross_validation_sets_the_network_beside_its_peers(loans):
+    summary = cross_validate(loans, Settings(), Progress()).summary("AUC").set_index("Model")
+    assert summary.loc["Majority class"].tolist() == [0.5, 0, "worse"]
+    assert summary.loc["Logistic regression", "Against this network"] == "within the noise"
+    assert summary.loc[OURS, "AUC"] > 0.88
+
+
+def test_a_lower_log_loss_is_the_better_one():
+    ours = np.array([0.30, 0.34, 0.28, 0.31, 0.33])
+    wobble = np.array([0.02, -0.03, 0.01, -0.02, 0.01])
+    scores = pd.DataFrame({OURS: ours, "clear": ours - 0.1 + wobble, "unclear": ours + wobble})
+    summary = CrossValidation({"Log loss": scores}, 5, 100, 100).summary("Log loss")
+    assert summary["Against this network"].tolist() == ["", "better", "within the noise"]
+
+
+def test_runs_on_other_splits_are_grouped_apart(recommended, textbook, loans_run, banknotes):
+    narrow = train(banknotes, recommended.resolved.changed(layers=(2,)))
+    groups = comparable_groups({1: textbook, 2: recommended, 3: loans_run, 4: narrow}, narrow)
+    assert [list(group) for group in groups] == [[2, 4], [1], [3]]
+    table = comparison_table(groups[0])
+    assert table["Hidden layers"][1] == "2"
+    assert "Solver" not in table
+
+
+@pytest.mark.parametrize("name", SWEEPS)
+def test_a_sweep_moves_one_setting_that_matters(recommended, name):
+    first, *others = sweep_settings(recommended.resolved, name)
+    assert [first.differences(other) for other in others] == [[name]] * len(others)
+    assert name not in first.ignored
+
+
+def test_a_sample_keeps_a_very_rare_class():
+    positive = np.arange(100_000) < 7
+    sample = sample_rows(np.arange(100_000), positive, 1000)
+    assert (len(set(sample)), positive[sample].sum()) == (1000, 7)
