@@ -1,5 +1,6 @@
 """Every choice that shapes a run. Widgets, links and model files all derive from this."""
 
+import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -12,8 +13,28 @@ Auto = Literal["auto"]
 Seed = Annotated[int, Field(ge=0, le=2**32 - 1)]
 Units = Annotated[int, Field(ge=1, le=MAX_UNITS)]
 
-SPLIT_FIELDS = ("features", "test_share", "split_seed", "stratify")
-AUTO_FIELDS = ("solver", "epochs", "batch_size", "penalty")
+Term = Literal["x2", "y2", "xy", "sinx", "siny"]
+
+MAX_MEMBERS, MAX_BINS = 16, 64
+SPLIT_FIELDS = (
+    "features",
+    "test_share",
+    "split_seed",
+    "stratify",
+    "split",
+    "split_column",
+    "date_order",
+)
+AUTO_FIELDS = ("solver", "epochs", "batch_size", "penalty", "members", "bins")
+AS_IN_VERSION_1: dict[str, Any] = {
+    "split": "random",
+    "split_column": None,
+    "date_order": "auto",
+    "terms": (),
+    "members": 1,
+    "bins": 0,
+}
+"""What a model file or link of version 1 means by the settings that it does not name."""
 
 
 def _field(default: Any, title: str, description: str, **limits: Any) -> Any:
@@ -33,6 +54,15 @@ class Settings(BaseModel):
     )
     split_seed: Seed = _field(42, "Split seed", "Another seed keeps back other rows.")
     stratify: bool = _field(True, "Stratified", "Give both parts the same mix of classes.")
+    split: Literal["auto", "random", "group", "time"] = _field(
+        "auto", "Split", "Test on random rows, on whole groups of rows, or on the latest rows."
+    )
+    split_column: str | None = _field(
+        None, "Split column", "The column that holds the groups or the dates.", min_length=1
+    )
+    date_order: Literal["auto", "day-first", "month-first"] = _field(
+        "auto", "Date order", "How to read a date such as 03/04/2025."
+    )
 
     layers: tuple[Units, ...] = _field(
         DEFAULTS["hidden_layer_sizes"],
@@ -40,7 +70,7 @@ class Settings(BaseModel):
         "Units in each layer, such as 16, 8. None is logistic regression.",
         max_length=MAX_LAYERS,
     )
-    activation: Literal["relu", "tanh", "sigmoid"] = _field(
+    activation: Literal["relu", "tanh", "sigmoid", "identity"] = _field(
         DEFAULTS["activation"], "Activation", "The bend in each unit that lets boundaries curve."
     )
     solver: Literal["auto", "lbfgs", "adam", "sgd"] = _field(
@@ -101,6 +131,15 @@ class Settings(BaseModel):
         le=MAX_EPOCHS,
     )
     seed: Seed = _field(0, "Seed", "Fixes the starting weights and the order of batches.")
+    members: Annotated[int, Field(ge=1, le=MAX_MEMBERS)] | Auto = _field(
+        "auto", "Networks", "How many networks are trained and averaged, or auto."
+    )
+    bins: Annotated[int, Field(ge=0, le=MAX_BINS)] | Auto = _field(
+        "auto", "Pieces", "Also gives each number as this many straight pieces: 0 or more, or auto."
+    )
+    terms: tuple[Term, ...] = _field(
+        (), "Extra inputs", "Made from the first two numeric features: x2, y2, xy, sinx or siny."
+    )
 
     def __init__(self, **values: Any) -> None:
         try:
@@ -127,14 +166,14 @@ class Settings(BaseModel):
         return type(self)(**{**dict(self), **changes})
 
     @property
-    def split(self) -> dict[str, Any]:
+    def split_values(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in SPLIT_FIELDS}
 
     @property
     def preset_name(self) -> str | None:
         """The preset that these settings are, whatever their split."""
         for name, values in PRESETS.items():
-            if Settings(**{**values, **self.split}) == self:
+            if Settings(**{**values, **self.split_values}) == self:
                 return name
         return None
 
@@ -142,6 +181,7 @@ class Settings(BaseModel):
     def ignored(self) -> set[str]:
         """The settings that have no effect, given the others."""
         unused = {
+            "split_column": self.split_column is None,
             "activation": not self.layers,
             "learning_rate": self.solver == "lbfgs",
             "batch_size": self.solver == "lbfgs",
@@ -176,6 +216,7 @@ class Settings(BaseModel):
 
 
 _TEXTBOOK: dict[str, Any] = {
+    "split": "random",
     "stratify": False,
     "scaling": "none",
     "solver": "sgd",
@@ -199,6 +240,8 @@ PRESETS: dict[str, dict[str, Any]] = {
     "textbook-logistic": {**_TEXTBOOK, "layers": (), "init": "zeros"},
 }
 
+_COUNTS = ("epochs", "batch_size", "patience", "seed", "split_seed")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}([,\s']\d{3})+")
 _SPOKEN = {"relu": "ReLU", "lbfgs": "L-BFGS", "adam": "Adam", "sgd": "gradient descent"}
 
 
@@ -234,11 +277,14 @@ def shown(settings: Settings, name: str) -> str:
 
 
 def describe(settings: Settings, names: list[str]) -> str:
-    return "; ".join(f"{title(name).lower()} {spoken(getattr(settings, name))}" for name in names)
+    values = dict(settings) | {"split_column": settings.split_column or "none"}
+    return "; ".join(f"{title(name).lower()} {spoken(values[name])}" for name in names)
 
 
 def to_text(value: object) -> str:
     """A setting's value as it stands in a link or a text field."""
+    if value is None:
+        return ""
     if isinstance(value, tuple):
         return ",".join(map(str, value)) or "none"
     if isinstance(value, bool):
@@ -248,11 +294,15 @@ def to_text(value: object) -> str:
 
 def with_text(settings: Settings, name: str, text: str) -> Settings:
     """The inverse of `to_text`. `Settings` itself turns text into numbers and checks them."""
-    value: str | list[str] = text.strip().lower()
+    value: str | list[str] | None = text.strip().lower()
     if name == "features":
         value = text.split(",")
-    elif name == "layers":
+    elif name == "split_column":
+        value = text or None
+    elif name in ("layers", "terms"):
         value = [] if value == "none" else text.replace(",", " ").split()
+    elif _THOUSANDS.fullmatch(text.strip()) and name in _COUNTS:
+        value = re.sub(r"\D", "", text)
     try:
         return settings.changed(**{name: value})
     except InputError as error:

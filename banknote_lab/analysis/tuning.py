@@ -71,7 +71,7 @@ class Search:
 def _candidates(settings: Settings, fold: Fold, count: int, progress: Progress) -> list[Settings]:
     """The given and the recommended settings first, so that the search has to beat them."""
     kept = {name: getattr(settings, name) for name in ("scaling", "class_weight", "seed")}
-    base = Settings(**settings.split, **kept)
+    base = Settings(**settings.split_values, **kept)
     usual_penalty = fold.fit(base.changed(epochs=1), progress).alpha_
     candidates = [settings, base]
     for draw in ParameterSampler(SPACE, count, random_state=settings.seed):

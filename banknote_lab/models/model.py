@@ -15,7 +15,8 @@ from banknote_lab.hosting.limits import MAX_MODEL_BYTES
 from banknote_lab.hosting.memory import hold
 from banknote_lab.models.encoding import Encoder, Values
 from banknote_lab.models.familiarity import Familiarity
-from banknote_lab.models.model_file import FORMAT, VERSION, Layer, ModelFile
+from banknote_lab.models.migrations import VERSION
+from banknote_lab.models.model_file import FORMAT, Layer, ModelFile
 from banknote_lab.models.withholding import Doubts
 from banknote_lab.progress import Progress
 from banknote_lab.settings import Settings

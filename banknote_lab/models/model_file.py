@@ -10,11 +10,11 @@ from banknote_lab.hosting.limits import MAX_MODEL_BYTES, MAX_WEIGHTS
 from banknote_lab.hosting.memory import MEGABYTE, reserve
 from banknote_lab.models.encoding import Encoder, Stored
 from banknote_lab.models.familiarity import Familiarity
+from banknote_lab.models.migrations import VERSION, migrated
 from banknote_lab.settings import Settings, requirement
 from banknote_lab.tables.schema import Schema
 
 FORMAT: Final = "banknote-lab-model"
-VERSION: Final = 1
 PARSED_SIZE = 25
 """The most memory that a byte of JSON takes once parsed."""
 
@@ -34,7 +34,7 @@ class Layer(Stored):
 
 class ModelFile(Stored):
     format: Literal["banknote-lab-model"]
-    version: Literal[1]
+    version: Literal[2]
     table: Schema
     classes: tuple[Annotated[str, Field(min_length=1)], Annotated[str, Field(min_length=1)]]
     threshold: float = Field(gt=0, lt=1)
@@ -87,7 +87,7 @@ class ModelFile(Stored):
                     f"and this release reads version {VERSION}. Upgrade Banknote Lab."
                 )
             try:
-                return cls.model_validate(document)
+                return cls.model_validate(migrated(document))
             except ValidationError as error:
                 first = error.errors()[0]
                 place = f" at {'/'.join(map(str, first['loc']))[:80]}" if first["loc"] else ""

@@ -120,6 +120,8 @@ def fit_network(
 
 def _resolve(settings: Settings, fitted: Any) -> Settings:
     return settings.changed(
+        members=1,
+        bins=0,
         solver=fitted.solver_,
         penalty=float(fitted.alpha_),
         batch_size=fitted.batch_size_ or "all",

@@ -11,7 +11,7 @@ from banknote_lab.analysis.scoring import score_table
 from banknote_lab.models import model as model_module
 from banknote_lab.models.entry import entry_of_line, entry_of_row, read_entry
 
-STORED = Path(__file__).parent.parent / "stored"
+STORED = Path(__file__).parents[1] / "stored"
 
 
 def classify_note(run, *values):
@@ -167,13 +167,12 @@ def test_the_version_1_model_still_opens_whole():
     verdicts = model.classify(expected.drop(columns=["prediction", "probability"]))
     assert verdicts.prediction.tolist() == expected.prediction.fillna("").tolist()
     np.testing.assert_allclose(verdicts.probability, expected.probability, rtol=1e-9)
-    assert json.loads(model.to_json()) == json.loads(content)
 
 
 @pytest.mark.parametrize(
     "damage, message",
     [
-        (lambda file: file.update(version=2), "format version 2"),
+        (lambda file: file.update(version=3), "format version 3"),
         (lambda file: file.pop("format"), "not a Banknote Lab model"),
         (lambda file: file["layers"][0]["weights"].pop(), "shapes"),
         (lambda file: file["layers"][0]["weights"][1].pop(), "shapes"),
