@@ -8,6 +8,7 @@ ROOT = Path(__file__).parents[1]
 ORDER = [
     "nn",
     "banknote_lab.errors",
+    "banknote_lab.output",
     "banknote_lab.paths",
     "banknote_lab.progress",
     "banknote_lab.hosting",
@@ -58,7 +59,8 @@ def test_imports_point_against_the_flow_of_data():
 
 
 @pytest.mark.parametrize(
-    ("library", "users"), [("streamlit", {"ui", "cli"}), ("plotly", {"charts", "report", "ui"})]
+    ("library", "users"),
+    [("streamlit", {"ui", "cli", "hosting"}), ("plotly", {"charts", "report", "ui"})],
 )
 def test_only_the_upper_parts_draw(library, users):
     drawing = {
