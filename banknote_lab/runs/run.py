@@ -71,7 +71,8 @@ class Run:
     @property
     def nbytes(self) -> int:
         """Memory taken, the dataset aside."""
-        arrays = [self.probabilities, self.train_costs, self.test_costs, *vars(self.split).values()]
+        arrays = [self.probabilities, self.train_costs, self.test_costs]
+        arrays += [self.split.train, self.split.test]
         networks = [network for _, network in self.snapshots]
         networks += [self.trained.network] if self.trained else []
         arrays += [weights for network in networks for weights in network.coefs]
