@@ -1,0 +1,15 @@
+"""Which rows train the model, and which are kept back to test it."""
+
+from banknote_lab.runs.splits.choosing import split_rows
+from banknote_lab.runs.splits.intervals import effective_tests
+from banknote_lab.runs.splits.parts import Rows, Split, sample_rows, split_sizes, used_features
+
+__all__ = [
+    "Rows",
+    "Split",
+    "effective_tests",
+    "sample_rows",
+    "split_rows",
+    "split_sizes",
+    "used_features",
+]
