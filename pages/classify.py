@@ -1,11 +1,10 @@
-import pandas as pd
 import streamlit as st
 
 from banknote_lab.ui import shell, widgets
 from banknote_lab.ui.panels.classify_file import scoring_panel
-from banknote_lab.ui.panels.form import entry_form, verdict_panel
+from banknote_lab.ui.panels.form import entry_form
 from banknote_lab.ui.panels.model_files import model_file_panel
-from banknote_lab.ui.panels.why import why_panel
+from banknote_lab.ui.panels.verdict import verdict_panel
 
 session = shell.enter_page()
 model = session.model
@@ -25,9 +24,7 @@ with tab:
         with question:
             entry_form(session, model)
         with answer:
-            verdict = verdict_panel(session, model)
-            if session.classified and verdict is not None and pd.notna(verdict["probability"]):
-                why_panel(session, model, session.classified, bool(verdict["prediction"]))
+            verdict_panel(session, model)
         if model.schema.banknotes:
             st.caption(
                 "These four numbers come from a wavelet transform that was never published, so "

@@ -4,39 +4,51 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from banknote_lab.runs import phrases
 from banknote_lab.runs.diagnosis import diagnose
 from banknote_lab.runs.run import Run
-from banknote_lab.settings import Settings, shown, title
+from banknote_lab.settings import SPLIT_FIELDS, Settings, shown, title
+
+OWN_CHOICES = (*SPLIT_FIELDS, "class_weight", "terms", "seed")
+"""Settings that say what is wanted, or of which rows. A search has no say in them."""
 
 
-def _test_rows(run: Run) -> tuple[object, ...]:
-    settings = run.settings
-    return run.dataset.digest, settings.test_share, settings.split_seed, settings.stratify
-
-
-def comparable_groups(runs: Mapping[int, Run], current: Run) -> list[dict[int, Run]]:
-    """Runs that were tested on the same rows, those of the current run first."""
-    groups: dict[object, dict[int, Run]] = {_test_rows(current): {}}
-    for number, run in runs.items():
-        groups.setdefault(_test_rows(run), {})[number] = run
-    return [group for group in groups.values() if group]
-
-
-def split_description(run: Run) -> str:
-    settings = run.settings
-    return (
-        f"{run.dataset.name} · {phrases.count(run.dataset.features.shape[1], 'feature')}, "
-        f"looking for {run.dataset.classes[1]} · "
-        f"{phrases.count(len(run.split.test), 'test row')}, seed "
-        f"{settings.split_seed}, {'stratified' if settings.stratify else 'not stratified'}"
+def same_test_rows(run: Run, other: Run) -> bool:
+    return run.dataset.digest == other.dataset.digest and np.array_equal(
+        run.split.test, other.split.test
     )
 
 
-def comparison_table(runs: Mapping[Any, Run]) -> pd.DataFrame:
-    """The settings in which the runs differ, and their scores at a threshold of 0.5."""
+def table_description(run: Run) -> str:
+    dataset = run.dataset
+    return (
+        f"{dataset.name} · {phrases.count(dataset.features.shape[1], 'feature')} · "
+        f"{phrases.count(len(run.split.test), 'test row')}"
+    )
+
+
+def runs_to_draw(runs: Mapping[int, Run], current: Run, limit: int) -> dict[int, Run]:
+    """The current run, and the latest of the others."""
+    kept = sorted(runs, key=lambda number: (runs[number] is current, number))[-limit:]
+    return {number: runs[number] for number in sorted(kept)}
+
+
+def with_own_choices(found: Settings, own: Settings) -> Settings:
+    return found.changed(**{name: getattr(own, name) for name in OWN_CHOICES})
+
+
+def _tested_on(run: Run, current: Run) -> str:
+    if run.dataset.digest != current.dataset.digest:
+        return "another version of the table"
+    return "these rows" if same_test_rows(run, current) else "other rows"
+
+
+def comparison_table(runs: Mapping[Any, Run], current: Run) -> pd.DataFrame:
+    """The runs' scores, whether on the current run's test rows, and the settings that differ."""
+    alike = all(same_test_rows(run, current) for run in runs.values())
     differing = [
         name
         for name in Settings.model_fields
@@ -45,6 +57,7 @@ def comparison_table(runs: Mapping[Any, Run]) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "Run": number,
+            **({} if alike else {"Tested on": _tested_on(run, current)}),
             "Test accuracy": math.nan if run.diverged else run.test.accuracy,
             "AUC": math.nan if run.diverged else run.ranking.auc,
             "Log loss": math.nan if run.diverged else run.ranking.log_loss,

@@ -5,7 +5,7 @@ from typing import Any
 
 from banknote_lab.progress import Part, Progress, Stopped
 from banknote_lab.runs.run import Run
-from banknote_lab.settings import Settings
+from banknote_lab.settings import Settings, spoken
 
 SWEEPS: dict[str, tuple[str, tuple[Any, ...]]] = {
     "learning_rate": ("Learning rate", (0.0001, 0.001, 0.01, 0.1, 1.0)),
@@ -23,6 +23,16 @@ def sweep_settings(held: Settings, name: str) -> list[Settings]:
     if name == "learning_rate" and held.solver == "lbfgs":
         held = held.changed(solver="adam")  # L-BFGS has no rate to vary.
     return [held.changed(**{name: value}) for value in values]
+
+
+def named_runs(swept: list[Run], name: str) -> dict[str, Run]:
+    """By the value tried. The one with the lowest log loss on the test rows is marked."""
+    working = [run for run in swept if not run.diverged]
+    best = min(working, key=lambda run: run.ranking.log_loss, default=None)
+    return {
+        f"{SWEEPS[name][0]} {spoken(getattr(run.settings, name))}{' (best)' * (run is best)}": run
+        for run in swept
+    }
 
 
 def sweep(

@@ -49,7 +49,7 @@ def class_dots(dataset: Dataset, rows: Rows, features: list[Input], size: int = 
             "color": style.faded(style.CLASS_COLOURS[side], 0.8),
             "symbol": style.CLASS_SYMBOLS[side],
         }
-        hover = {"customdata": own + 1, "hovertemplate": "row %{customdata}: %{x:.5g}, %{y:.5g}"}
+        hover = {"customdata": own + 1, "hovertemplate": "row %{customdata}: %{x:.6~r}, %{y:.6~r}"}
         traces.append(style.dots(x, y, style.text(name), size=size, **look) | hover)
     return traces
 
@@ -77,11 +77,18 @@ def scatter(
     return style.figure(traces, x, y, height=420, note=thinning_note(len(shown), len(rows)))
 
 
-def table_scatter(dataset: Dataset, x_name: str, y_name: str) -> go.Figure:
+def table_scatter(dataset: Dataset, pair: Sequence[str], test: Rows | None = None) -> go.Figure:
+    """With `test`, those rows get a ring."""
     rows = np.arange(len(dataset.features), dtype=np.int32)
-    shown = dataset.features.iloc[drawn_rows(dataset, rows)]
-    features = [Encoder.learn(shown[[name]], "none").inputs[0] for name in (x_name, y_name)]
-    return scatter(dataset, rows, features)
+    shown = drawn_rows(dataset, rows)
+    sample = dataset.features.iloc[shown]
+    features = [Encoder.learn(sample[[name]], "none").inputs[0] for name in pair]
+    chart = scatter(dataset, rows, features)
+    if test is not None:
+        x, y = places(dataset, shown[np.isin(shown, test)], features).T
+        look = {"symbol": "circle-open", "size": 11, "color": style.GREY, "line": {"width": 1.5}}
+        chart.add_trace(style.dots(x, y, "Test rows", **look) | {"hoverinfo": "skip"})
+    return chart
 
 
 def distribution(dataset: Dataset, name: str) -> go.Figure:

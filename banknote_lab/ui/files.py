@@ -3,12 +3,11 @@
 from collections.abc import Callable
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
-from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from banknote_lab.errors import InputError
 from banknote_lab.hosting import memory
 from banknote_lab.hosting.limits import MAX_FILE_BYTES
+from banknote_lab.ui.streamlit_internals import take_uploaded_file
 from banknote_lab.ui.text import plain
 
 BUDGET_PER_BYTE = 8
@@ -25,17 +24,14 @@ def receive(
     count = st.session_state.get(f"{key}.count", 0)
 
     def hand_over() -> None:
-        file, context = st.session_state[f"{key}.{count}"], get_script_run_ctx()
-        # A second rerun may report the file again, after it has been taken and removed.
-        if not isinstance(file, UploadedFile) or context is None:
+        file = take_uploaded_file(st.session_state[f"{key}.{count}"])
+        if file is None:
             return
         st.session_state[f"{key}.count"] = count + 1
         try:
-            take(file.name, file.getvalue())
+            take(*file)
         except InputError as error:
-            st.session_state[f"{key}.refusal"] = f"{file.name} was not used. {error}"
-        # Streamlit would keep every file until the session ends, outside the memory budget.
-        context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
+            st.session_state[f"{key}.refusal"] = f"{file[0]} was not used. {error}"
 
     # The server holds a file whole before the app can refuse it, so the browser has to.
     allowed = min(st.get_option("server.maxUploadSize"), max_megabytes)

@@ -10,11 +10,11 @@ from banknote_lab.runs import phrases
 from banknote_lab.runs.diagnosis import diagnose
 from banknote_lab.runs.run import Run
 from banknote_lab.settings import describe
-from banknote_lab.tables.bundled import bundled_dataset
+from banknote_lab.ui import presence
 from banknote_lab.ui.panels.model_files import download_model
 from banknote_lab.ui.state.links import read_link
-from banknote_lab.ui.state.presence import new_session
 from banknote_lab.ui.state.session import Session
+from banknote_lab.ui.streamlit_internals import adjust_frontend
 from banknote_lab.ui.text import plain
 from banknote_lab.ui.widgets import finding, watch
 
@@ -57,15 +57,20 @@ def navigation() -> st.Page:
     return st.navigation(pages, position="top")
 
 
-def open_session() -> Session:
+def open_session(page: str) -> Session:
     """This visitor's session, brought up to date. A new one starts from the address."""
-    if "session" not in st.session_state:
-        session = new_session()
-        session.open(read_link(st.query_params.to_dict()))
-        st.session_state.session = session
+    adjust_frontend()
+    arriving = "session" not in st.session_state
+    if arriving:
+        st.session_state.session = Session.of_link(read_link(st.query_params.to_dict()))
+        presence.attach(st.session_state.session)
+    session: Session = st.session_state.session
     _this_run.entered = True
-    st.session_state.session.catch_up()
-    return st.session_state.session
+    session.turn_to(page)
+    session.catch_up()
+    if not arriving:  # Its address is true as it is, and another would be a step for Back.
+        write_address(session)
+    return session
 
 
 def enter_page() -> Session:
@@ -88,16 +93,17 @@ def write_address(session: Session) -> None:
 
 
 def _on_show(session: Session) -> str:
-    if session.loaded:
-        return f"Model from a file, without its data · {phrases.architecture(session.loaded)}"
-    if session.dataset is None:
+    model, shown = session.model, session.shown
+    if session.dataset is None and model is None:
         return "No data and no model"
-    data = f"{plain(session.dataset.name)}, {phrases.count(len(session.dataset.features), 'row')}"
-    if session.run is None:
+    data = "Model from a file, without its data"
+    if dataset := session.dataset:
+        data = f"{plain(dataset.name)}, {phrases.count(len(dataset.features), 'row')}"
+    if model is None:
         return f"{data} · not trained yet"
-    number = session.history.number(session.run.key)
-    moved = f" · threshold {session.view.threshold:.3g}" * (session.view.threshold != 0.5)
-    return f"{data} · Run {number}: {phrases.architecture(session.run.model)}{moved}"
+    number = f"Run {shown.number}: " if shown else ""
+    moved = f" · threshold {model.threshold:.3g}" * (model.threshold != 0.5)
+    return f"{data} · {number}{phrases.architecture(model)}{moved}"
 
 
 def heading(session: Session, title: str) -> None:
@@ -143,18 +149,18 @@ def notices(session: Session, on_train_page: bool) -> None:
 
 
 def _training_notices(session: Session) -> None:
-    session.setting_faults.clear()  # Refused text must not hold up training from another page.
     if job := session.jobs.get("train"):
         watch(job, "train")
         return
-    if session.training_failure:
-        st.error(plain(session.training_failure))
-    if session.diverged and session.diverged.settings == session.settings:
-        finding(diagnose(session.diverged)[0])
+    outcome = session.table.outcome
+    if outcome.failure:
+        st.error(plain(outcome.failure))
+    if outcome.diverged:
+        finding(diagnose(outcome.diverged)[0])
     elif session.changes or (session.dataset and session.run is None):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.info(waiting_message(session))
-            st.button("Train now", on_click=session.request_training)
+            st.button("Train now", on_click=session.train)
 
 
 def waiting_message(session: Session) -> str:
@@ -177,14 +183,13 @@ def next_steps(**labels: str) -> None:
 
 def offer_data(session: Session, need: str) -> None:
     """For a page that has no table to work on."""
-    if session.loaded:
+    if session.table.loaded:
         st.info(f"{need} A model file holds no rows, so pick or upload a table first.")
     with st.container(horizontal=True, vertical_alignment="center"):
-        working = [(n, run) for n, run in session.history.runs.items() if not run.diverged]
-        if working:
-            number, run = working[-1]
-            st.button(f"Back to run {number}", on_click=session.make_current, args=(run,))
-        st.button("Use the banknotes", on_click=lambda: session.use(bundled_dataset()))
+        if working := [entry for entry in session.runs if not entry.run.diverged]:
+            last = working[-1]
+            st.button(f"Back to run {last.number}", on_click=session.make_current, args=(last,))
+        st.button("Use the banknotes", on_click=session.open_table, args=("banknotes",))
         go_to("data", "Pick or upload a table")
         go_to("classify", "Classify with a model file")
 

@@ -85,6 +85,17 @@ def log_scale_toggle(session: Session) -> None:
     st.toggle("Log scale", **bound(*view(session, "log_scale", session.view.log_scale)))
 
 
+def threshold_caption(session: Session) -> None:
+    """Beside any result that a visitor's threshold has shaped."""
+    if (shown := session.shown) and shown.threshold_reason:
+        st.caption(f"At a threshold of {shown.threshold:.3g}, {shown.threshold_reason}.")
+
+
+def probability_column(label: str) -> Any:
+    """For a table's column of probabilities, which stay numbers so that they sort as such."""
+    return st.column_config.NumberColumn(label, format="percent", step=0.0001)
+
+
 def slice_caption(held: list[str]) -> None:
     if held:
         more = f", and {len(held) - 8} more likewise" if len(held) > 8 else ""

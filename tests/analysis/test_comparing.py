@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 from banknote_lab import Settings, bundled_dataset, train, tune
-from banknote_lab.analysis.comparing import comparable_groups, comparison_table
 from banknote_lab.analysis.crossvalidation import OURS, CrossValidation, cross_validate
 from banknote_lab.analysis.sweeping import SWEEPS, sweep_settings
 from banknote_lab.analysis.tuning import search
@@ -57,15 +56,6 @@ def test_a_lower_log_loss_is_the_better_one():
     scores = pd.DataFrame({OURS: ours, "clear": ours - 0.1 + wobble, "unclear": ours + wobble})
     summary = CrossValidation({"Log loss": scores}, 5, 100, 100).summary("Log loss")
     assert summary["Against this network"].tolist() == ["", "better", "within the noise"]
-
-
-def test_runs_on_other_splits_are_grouped_apart(recommended, textbook, loans_run, banknotes):
-    narrow = train(banknotes, recommended.resolved.changed(layers=(2,)))
-    groups = comparable_groups({1: textbook, 2: recommended, 3: loans_run, 4: narrow}, narrow)
-    assert [list(group) for group in groups] == [[2, 4], [1], [3]]
-    table = comparison_table(groups[0])
-    assert table["Hidden layers"][1] == "2"
-    assert "Solver" not in table
 
 
 @pytest.mark.parametrize("name", SWEEPS)

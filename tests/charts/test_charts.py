@@ -27,7 +27,7 @@ def test_a_large_scatter_is_thinned_and_says_so(banknotes):
         features=pd.concat([banknotes.features] * 10, ignore_index=True),
         labels=pd.concat([banknotes.labels] * 10, ignore_index=True),
     )
-    figure = table_scatter(large, "variance", "skewness")
+    figure = table_scatter(large, ("variance", "skewness"))
     assert sum(len(trace.x) for trace in figure.data) == style.SAMPLE_POINTS
     assert "13,720" in figure.layout.meta["note"]
 

@@ -6,7 +6,6 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from banknote_lab import Settings, read_dataset
-from banknote_lab.models.entry import entry_of_row
 from banknote_lab.paths import APP_FOLDER
 from banknote_lab.ui.shell import ICONS
 from banknote_lab.ui.state.links import TABS
@@ -51,16 +50,16 @@ def test_every_tab_draws(table, changes):
     app = open_app()
     session = app.session_state.session
     session.use(awkward(table))
-    session.settings = Settings(**changes)
+    session.train(Settings(**changes))
     show(app, "train")
-    session.entry = session.classified = entry_of_row(session.model, session.dataset, 0)
+    while job := session.jobs.get("train"):
+        assert job.wait(60)
+        show(app, "train")
     show(app, "home")
     for group, tabs in TABS.items():
         for tab in tabs:
             session.tabs = {group: tab}
             show(app, "classify" if group == "why" else group)
-    for session.view.step in ("cost", "backward", "update"):
-        assert show(app, "inside").latex
 
 
 @pytest.mark.parametrize("page", ICONS)

@@ -7,12 +7,11 @@ import streamlit as st
 
 from banknote_lab.analysis.scoring import Scored, score_table
 from banknote_lab.models.model import Model
-from banknote_lab.runs import phrases
 from banknote_lab.tables.export import to_csv
 from banknote_lab.ui.panels.reading import scoring_upload, show_notes
 from banknote_lab.ui.state.session import Session
 from banknote_lab.ui.text import plain
-from banknote_lab.ui.widgets import outcome
+from banknote_lab.ui.widgets import outcome, probability_column
 
 PREVIEW_ROWS = 500
 QUICK_CELLS = 200_000
@@ -49,13 +48,15 @@ def scoring_panel(session: Session, model: Model) -> None:
     prediction, probability, _, remark = verdicts
     heading = f"probability of {model.classes[1]}"
     shown = preview.astype({name: "str" for name in own if preview[name].dtype == object})
-    shown[probability] = preview[probability].map(phrases.chance, na_action="ignore")
     remarks = [remark] if preview[remark].str.len().any() else []
     st.dataframe(
         shown,
         hide_index=True,
         column_order=[prediction, probability, *remarks, *own],
-        column_config={probability: heading, remark: st.column_config.Column(width="medium")},
+        column_config={
+            probability: probability_column(heading),
+            remark: st.column_config.Column(width="medium"),
+        },
         placeholder="",
     )
     if len(frame) > PREVIEW_ROWS:

@@ -1,29 +1,37 @@
 """The parts of the Compare page."""
 
 from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from banknote_lab.analysis.comparing import comparable_groups, comparison_table, split_description
+from banknote_lab.analysis.comparing import (
+    comparison_table,
+    runs_to_draw,
+    same_test_rows,
+    table_description,
+    with_own_choices,
+)
 from banknote_lab.analysis.crossvalidation import (
     MAJORITY,
     MEASURES,
     CrossValidation,
     cross_validate,
 )
-from banknote_lab.analysis.sweeping import SWEEPS, sweep, sweep_settings
+from banknote_lab.analysis.sweeping import SWEEPS, named_runs, sweep_settings
 from banknote_lab.analysis.tuning import SPACE, Search, search
 from banknote_lab.charts.costs import overlaid_costs
 from banknote_lab.charts.evaluation import fold_scores
 from banknote_lab.charts.style import SERIES_COLOURS
 from banknote_lab.runs.forecast import is_quick
 from banknote_lab.runs.run import Run, run_key
-from banknote_lab.settings import Settings, describe, spoken, title
+from banknote_lab.settings import Settings, describe, title
 from banknote_lab.ui import widgets
 from banknote_lab.ui.binding import bound, select, view
+from banknote_lab.ui.state.run_log import LoggedRun
 from banknote_lab.ui.state.session import Session
-from banknote_lab.ui.state.stores import cached_train
+from banknote_lab.ui.state.workspace import Workspace
 from banknote_lab.ui.text import plain
 
 NUMBER_FORMATS = {
@@ -56,57 +64,67 @@ def _overlay(session: Session, named: dict[str, Run]) -> None:
             **bound(*view(session, "curves", rows), "default"),
         )
         widgets.log_scale_toggle(session)
-    costs = {
-        name: run.train_costs if rows == "training" else run.test_costs
-        for name, run in named.items()
-    }
     key = tuple((name, run.key) for name, run in named.items())
-    build = partial(overlaid_costs, costs, rows, log)
+    build = partial(overlaid_costs, named, rows, log)
     widgets.chart(session, "Cost curves, overlaid", build, key, rows, log)
 
 
-def _pick_current(session: Session, named: dict[str, Run], key: str) -> None:
-    working = {name: run for name, run in named.items() if not run.diverged}
-    current = session.run and session.run.key
-    on_show = next((name for name, run in working.items() if run.key == current), None)
+def _pick_current(session: Session, named: dict[str, LoggedRun], key: str) -> None:
+    working = {name: entry for name, entry in named.items() if not entry.run.diverged}
+    on_show = next((name for name, entry in working.items() if entry is session.shown), None)
 
     def pick(name: str | None) -> None:
         if name:
             session.make_current(working[name])
 
-    select("Current run", working, key, on_show, pick, width=320)
+    select("Current run", working, key, on_show, pick, width=240)
+
+
+def _remove_one(session: Session) -> None:
+    if others := [entry.number for entry in session.runs if entry is not session.shown]:
+        remove = session.runs.remove
+        select("Remove a run", others, "remove", None, remove, format_func=_named, width=240)
+
+
+def _named(number: int) -> str:
+    return f"Run {number}"
 
 
 def runs(session: Session, run: Run) -> None:
-    if session.view.threshold != 0.5:
-        st.caption("Accuracies here are all at a threshold of 0.5, so that the runs compare.")
-    groups = comparable_groups(session.history.runs, run)
-    for place, group in enumerate(groups):
-        if place == 1:
-            st.subheader("On other data or splits", anchor=False)
-            st.caption(
-                "These were tested on other rows, so their scores do not compare with those above."
-            )
-        st.markdown(f"**{plain(split_description(next(iter(group.values()))))}**")
-        _table(comparison_table(group))
-        if place == 0:
-            named = {f"Run {number}": each for number, each in session.history.runs.items()}
-            _pick_current(session, named, "current-run")
-            latest = list(group.items())[-len(SERIES_COLOURS) :]
-            _overlay(session, {f"Run {number}": each for number, each in latest})
-            if len(latest) < len(group):
-                st.caption(f"The curves of the latest {len(latest)} runs are drawn.")
-            elif len(group) == 1:
-                st.caption("Train with other settings, or sweep one, and the runs line up here.")
+    by_table: dict[Workspace, dict[int, Run]] = {session.table: {}}
+    for entry in session.runs:
+        by_table.setdefault(entry.table, {})[entry.number] = entry.run
+    own = by_table.pop(session.table)
+
+    st.markdown(f"**{plain(table_description(run))}**")
+    _table(comparison_table(own, run))
+    if not all(same_test_rows(each, run) for each in own.values()):
+        st.caption("Scores on other rows than the current run's do not compare with its scores.")
+    if session.threshold != run.model.threshold:
+        st.caption("Accuracies here are at each model's own threshold, and not at yours.")
+    with st.container(horizontal=True):
+        _pick_current(session, {_named(each.number): each for each in session.runs}, "current-run")
+        _remove_one(session)
+    drawn = runs_to_draw(own, run, len(SERIES_COLOURS))
+    _overlay(session, {_named(number): each for number, each in drawn.items()})
+    if len(drawn) < len(own):
+        st.caption(f"The current run and the latest others are drawn: {len(drawn)} in all.")
+    elif len(own) == 1:
+        st.caption("Train with other settings, or sweep one, and the runs line up here.")
+
+    if by_table:
+        st.subheader("On other tables", anchor=False)
+    for group in by_table.values():
+        latest = group[max(group)]
+        st.markdown(f"**{plain(table_description(latest))}**")
+        _table(comparison_table(group, latest))
 
 
 def sweep_panel(session: Session, run: Run) -> None:
-    def start(name: str | None) -> None:
-        session.view.sweep = name  # type: ignore[assignment]
+    def start(name: Any) -> None:
+        session.view.sweep = name
         if name:
-            variants = sweep_settings(run.resolved, name)
-            work = partial(sweep, partial(cached_train, run.dataset), variants)
-            session.jobs.start("sweep", tuple(variants), work, is_quick(run.dataset, *variants))
+            session.start_sweep(sweep_settings(run.resolved, name))
         else:
             session.jobs.cancel("sweep")
 
@@ -129,12 +147,15 @@ def sweep_panel(session: Session, run: Run) -> None:
     swept: list[Run] | None = widgets.outcome(session.jobs.find("sweep", tuple(variants)), "sweep")
     if not swept:
         return
+    session.jobs.collect()
     if variants[0].solver != run.resolved.solver and name != "solver":
         st.caption("L-BFGS has no learning rate, so this sweep uses Adam.")
-    named = {f"{SWEEPS[name][0]} {spoken(getattr(each.settings, name))}": each for each in swept}
+    named = named_runs(swept, name)
     _overlay(session, named)
-    _table(comparison_table(named).drop(columns=title(name), errors="ignore"))
-    _pick_current(session, named, "current-swept")
+    _table(comparison_table(named, swept[0]).drop(columns=title(name), errors="ignore"))
+    st.caption("The best has the lowest log loss on the test rows, which flatters it a little.")
+    logged = {label: session.runs.find(session.table, each.key) for label, each in named.items()}
+    _pick_current(session, {label: each for label, each in logged.items() if each}, "current-swept")
 
 
 def _sample_note(result: CrossValidation | Search) -> str:
@@ -173,17 +194,12 @@ def folds(session: Session, run: Run) -> None:
 
 
 def tune(session: Session, run: Run) -> None:
-    def adopt(settings: Settings) -> None:
-        session.settings = settings
-        session.setting_faults.clear()
-        session.request_training()
-
     st.markdown(
         "A search over size, depth, activation, penalty and solver. Poor candidates are dropped "
         "after each fold, and the test rows play no part."
     )
     # The search stays on show after its winner is adopted, for as long as the split is the same.
-    key = run_key(run.dataset, Settings(**run.settings.split))
+    key = run_key(run.dataset, Settings(**run.settings.split_values))
     job = session.jobs.find("tune", key)
     if (job is None or job.done) and st.button(
         "Search again" if job else "Start the search", type="secondary" if job else "primary"
@@ -195,10 +211,18 @@ def tune(session: Session, run: Run) -> None:
     if result is None:
         return
     st.success(f"**Best:** {plain(describe(result.best, list(SPACE)))}.")
-    if result.best == run.settings:
+    winner = with_own_choices(result.best, session.settings)
+    if since := winner.differences(result.best):
+        st.warning(
+            f"**This result is old:** it was found with {plain(describe(result.best, since))}. "
+            "Adopting it keeps your newer choice. Train and search again to take that into account."
+        )
+    if winner == run.settings:
         st.caption("The current run has these settings.")
     else:
-        st.button("Adopt and train", type="primary", on_click=adopt, args=(result.best,))
+        st.button("Adopt and train", type="primary", on_click=session.train, args=(winner,))
+        if moved := [name for name in winner.differences(session.settings) if name not in SPACE]:
+            st.caption(f"It also sets {plain(describe(winner, moved))}.")
     _table(result.table())
     st.caption(
         f"Means over the folds that each candidate reached, within {_sample_note(result)}. The "

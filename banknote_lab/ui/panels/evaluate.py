@@ -9,11 +9,10 @@ from banknote_lab.analysis.explaining import IMPORTANCE_ROWS, permutation_import
 from banknote_lab.analysis.plane import Plane
 from banknote_lab.charts import evaluation as charts
 from banknote_lab.runs import phrases
-from banknote_lab.runs.metrics import Tally, threshold_for_cost
+from banknote_lab.runs.diagnosis import low_recall
+from banknote_lab.runs.metrics import Tally
 from banknote_lab.runs.run import Run
 from banknote_lab.ui import widgets
-from banknote_lab.ui.binding import bound
-from banknote_lab.ui.panels.form import open_row
 from banknote_lab.ui.shell import page_file
 from banknote_lab.ui.state.session import Session
 from banknote_lab.ui.text import plain
@@ -30,42 +29,38 @@ def accuracy_card(title: str, tally: Tally, meaning: str) -> None:
         st.caption(f"{phrases.right_of(tally)} right{interval}")
 
 
-def threshold_controls(session: Session, run: Run) -> None:
-    def set_threshold(threshold: float) -> None:
-        session.view.threshold = min(max(round(threshold, 6), 1e-6), 1 - 1e-6)
+def headline(session: Session, run: Run) -> Tally:
+    """The cards and sentences above the tabs. Gives the test rows' tally."""
+    threshold, (training, test) = session.threshold, session.tallies()
+    cards = [
+        ("Test accuracy", test, "On rows that the network never trained on."),
+        ("Training accuracy", training, "On the rows that it learned from."),
+    ]
+    if len(run.untwinned_rows) < test.total:
+        meaning = "On the test rows that no training row repeats. A twin can simply be remembered."
+        count = partial(run.tally, run.untwinned_rows, threshold)
+        cards.append(("Without twins", session.remember(("twins", threshold), count), meaning))
+    always = f"On the test rows, by always answering {plain(run.majority_class)}."
+    cards.append(("Majority baseline", run.baseline, always))
+    with st.grid(len(cards), min_column_width=150):
+        for card in cards:
+            accuracy_card(*card)
 
-    def set_from_cost() -> None:
-        if cost := st.session_state["miss-cost"]:
-            set_threshold(threshold_for_cost(cost, run.positive_weight))
-
-    def slide(threshold: float) -> None:
-        st.session_state["miss-cost"] = None
-        set_threshold(min(max(threshold, 0.001), 0.999))
-
-    slider, cost = st.columns([3, 2], gap="medium")
-    slider.slider(
-        f"Threshold: answer {plain(run.model.classes[1])} above this probability",
-        min_value=0.0,
-        max_value=1.0,
-        step=0.01,
-        format="%.3g",
-        help="It drives every figure here, the form and the model file. It never retrains.",
-        **bound("threshold", session.view.threshold, slide),
-    )
-    miss = "forgery" if run.model.schema.banknotes else "positive"
-    cost.number_input(
-        f"Or say how many false alarms a missed {miss} costs",
-        0.001,
-        10_000.0,
-        None,
-        1.0,
-        "%g",
-        key="miss-cost",
-        placeholder="such as 10",
-        on_change=set_from_cost,
-        help="The threshold becomes 1 / (1 + N). Balanced class weights inflate the "
-        "probabilities, and are corrected for.",
-    )
+    with st.container():
+        st.markdown(f"**{plain(phrases.findings(run.model, test))}**")
+        if warning := low_recall(run.model, test):
+            widgets.finding(warning)
+        withheld, tried = session.remember(
+            ("withheld", threshold), partial(run.withheld, threshold)
+        )
+        if withheld:
+            st.caption(
+                f"Classify would give no verdict on {withheld:,} of "
+                f"{'these' if tried == test.total else 'a sample of'} {tried:,} test "
+                f"{run.model.noun}s, for their gaps or for being unlike the training rows. Here "
+                "each counts by its probability."
+            )
+    return test
 
 
 def scores(session: Session, run: Run, tally: Tally) -> None:
@@ -113,14 +108,14 @@ def curves(session: Session, run: Run, tally: Tally) -> None:
 
 
 def mistakes(session: Session, run: Run, tally: Tally) -> None:
-    threshold = session.view.threshold
+    threshold = session.threshold
     rows = session.remember(
         ("mistakes", threshold), lambda: run.mistaken_rows(threshold)[:MAX_MISTAKES_SHOWN].copy()
     )
     if not len(rows):
         st.success("No test row is misclassified at this threshold.")
         return
-    extra = {"Probability": [phrases.chance(p) for p in run.probabilities[rows]], "Form": "Open"}
+    extra = {"Probability": run.probabilities[rows], "Form": "Open"}
     table = widgets.row_table(run.dataset, rows, run.model.encoder.names, **extra)
     st.dataframe(
         table,
@@ -130,14 +125,16 @@ def mistakes(session: Session, run: Run, tally: Tally) -> None:
             "Form": st.column_config.ButtonColumn(
                 "", width="small", alignment="left", type="primary", key="open-mistake"
             ),
-            "Probability": f"Probability of {run.model.classes[1]}",
+            "Probability": widgets.probability_column(f"Probability of {run.model.classes[1]}"),
         },
     )
     wrong = tally.total - tally.correct
     part = f"The first {len(rows)} of {wrong:,} mistakes" if len(rows) < wrong else "Every mistake"
     st.caption(f"{part}, the most confident first. Open one to see why it went wrong.")
     if click := st.session_state.get("open-mistake"):
-        open_row(session, run, int(rows[click.row]))
+        session.table.form.hold_row(run, int(rows[click.row]))
+        session.table.form.ask()
+        session.tabs["classify"] = "form"
         st.switch_page(page_file("classify"))
 
 
@@ -146,7 +143,7 @@ def surface(session: Session, run: Run, _tally: Tally) -> None:
     if pair is None:
         st.info("A surface needs two features. Switch on another on the Data page.")
         return
-    plane, threshold = Plane.of(run.model, *pair), session.view.threshold
+    plane, threshold = Plane.of(run.model, *pair), session.threshold
     build = partial(charts.decision_surface, run, plane, threshold)
     widgets.chart(session, "Decision surface", build, pair, threshold)
     st.caption("The shading is the model's answer. Rings mark the test rows it really gets wrong.")

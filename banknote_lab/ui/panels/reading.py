@@ -6,7 +6,9 @@ from typing import Any
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
+from banknote_lab.errors import InputError
 from banknote_lab.runs import phrases
 from banknote_lab.tables.dataset import Dataset
 from banknote_lab.tables.reading import ENCODINGS, LabelNeeded, PositiveNeeded
@@ -24,6 +26,7 @@ HEADERS = {True: "names the columns", False: "is data"}
 ROLES = ("number", "category", "ignore")
 FORMATS = "CSV, TSV, text, ARFF, Excel, Parquet, or a zip of one"
 MAX_CLASSES_OFFERED = 200
+MAX_LABELS_OFFERED = 5
 
 
 def _choice(
@@ -77,18 +80,12 @@ def _label_controls(upload: Upload) -> None:
     elif isinstance(error, LabelNeeded):
         columns = list(dict.fromkeys([*error.candidates, *columns]))
 
-    def pick_label(name: str) -> None:
-        roles = {column: role for column, role in upload.roles.items() if column != name}
-        upload.correct_columns(label=name, positive=None, roles=roles)
-
-    def pick_positive(value: str) -> None:
-        upload.correct_columns(label=label, positive=value)
-
     with st.grid(2, min_column_width=140):
-        _choice("Label column", "upload.label", columns, label, pick_label)
+        _choice("Label column", "upload.label", columns, label, upload.correct_label)
         if classes:
             against = ", against the rest" * (len(classes) > 2)
-            _choice(f"Positive class{against}", "upload.positive", classes, positive, pick_positive)
+            pick = partial(upload.correct_label, label or "")
+            _choice(f"Positive class{against}", "upload.positive", classes, positive, pick)
 
 
 def _class_names(upload: Upload, dataset: Dataset) -> None:
@@ -118,13 +115,10 @@ def _role_controls(upload: Upload) -> None:
     with st.grid(2, min_column_width=140):
         column = st.selectbox("Correct a column", list(roles), None, placeholder="Choose")
         if column is not None:
-            _choice(
-                "Read it as",
-                "upload.role",
-                ROLES,
-                roles[column],
-                lambda role: upload.correct_columns(roles=upload.roles | {column: role}),
-            )
+            correct = partial(upload.correct_role, column)
+            _choice("Read it as", "upload.role", ROLES, roles[column], correct)
+    if upload.refused_role and upload.refused_role[0] == column:
+        st.error(plain(f"Not changed. {upload.refused_role[1]}"))
 
 
 def show_notes(notes: Sequence[str]) -> None:
@@ -133,64 +127,70 @@ def show_notes(notes: Sequence[str]) -> None:
             st.info("".join(f"- {plain(note)}\n" for note in notes))
 
 
-def _receive(session: Session, kind: str, label: str) -> None:
-    def take(name: str, content: bytes) -> None:
-        session.uploads[kind] = Upload(name, content)
-
-    receive(f"{label}: {FORMATS}", kind, take)
+def _receive(session: Session, slot: str, label: str) -> None:
+    receive(f"{label}: {FORMATS}", slot, lambda *file: setattr(session, slot, Upload(*file)))
 
 
-def _put_to_use(session: Session, upload: Upload, dataset: Dataset) -> None:
-    session.uploads["training"] = upload
-    session.uploads.pop("new", None)
-    session.readings[dataset] = upload.keywords
-    if session.dataset and session.dataset.digest in upload.digests:
-        session.correct(dataset)
-    else:
-        session.use(dataset)
-    upload.digests.add(dataset.digest)
+def _fault(session: Session, upload: Upload, error: InputError) -> None:
+    in_use = session.dataset and session.dataset.name
+    if session.table.upload is upload:
+        in_use = "its last good reading"
+    kept = f" Until then, {in_use} stays in use." if in_use else ""
+    asking = isinstance(error, LabelNeeded | PositiveNeeded)
+    (st.info if asking else st.error)(plain(f"{upload.name}: {error}{kept}"))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if isinstance(error, LabelNeeded) and error.candidates:
+            st.caption("Predict", width="content")
+            for place, name in enumerate(error.candidates[:MAX_LABELS_OFFERED]):
+                pick = partial(upload.correct_label, name)
+                st.button(plain(name), f"upload.candidate.{place}", on_click=pick, type="primary")
+        if upload is session.incoming:
+            discard = partial(setattr, session, "incoming", None)
+            st.button("Discard this file", on_click=discard)
 
 
 def _state_of_upload(session: Session, upload: Upload) -> None:
-    in_use = session.dataset
+    dataset, in_use = upload.dataset, session.dataset
     if upload.error:
-        asking = isinstance(upload.error, LabelNeeded | PositiveNeeded)
-        earlier = "its last good reading" if upload.digests else in_use and in_use.name
-        kept = f" Until then, {earlier} stays in use." if in_use else ""
-        (st.info if asking else st.error)(plain(f"{upload.name}: {upload.error}{kept}"))
-        if "new" in session.uploads and st.button("Discard this file"):
-            del session.uploads["new"]
-            st.rerun()
-    elif upload.dataset and in_use and upload.dataset.digest == in_use.digest:
-        show_notes(upload.dataset.notes)
+        _fault(session, upload, upload.error)
+    elif dataset and in_use and session.table.upload is upload and dataset.digest == in_use.digest:
+        show_notes(dataset.notes)
         next_steps(evaluate="See the results", classify="Classify new rows")
     else:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.info(f"{plain(upload.name)}, as read below, is not the table in use.")
-            st.button("Use it", on_click=session.use, args=(upload.dataset,))
+            st.button("Use it", on_click=session.use, args=(dataset, upload))
+
+
+def _folded(upload: Upload, key: str, summary: str = "") -> DeltaGenerator:
+    state = bound(key, upload.unfolded, partial(setattr, upload, "unfolded"), "expanded")
+    return st.expander(f"How {plain(upload.name)} was read{summary}", **state)
 
 
 def training_upload(session: Session) -> None:
     """A new file takes the last one's place only once it has been read in full."""
-    _receive(session, "new", "Your table")
-    upload = session.uploads.get("new") or session.uploads.get("training")
+    _receive(session, "incoming", "Your table")
+    last = session.tables.get("upload")
+    upload = session.incoming or (last.upload if last else None)
     if upload is None:
         st.caption("It is kept in memory for this visit only, and no other visitor can see it.")
         return
     with st.spinner("Reading the file"):
-        upload.read()
-    dataset = upload.dataset
-    if dataset and dataset not in session.readings:
-        _put_to_use(session, upload, dataset)
+        if fresh := upload.fresh_dataset():
+            session.incoming = None
+            session.use(fresh, upload)
+    if fresh:
         st.rerun()
     with st.container():
         _state_of_upload(session, upload)
 
-    summary = f"How {plain(upload.name)} was read"
+    dataset, summary = upload.dataset, ""
     if dataset:
         label = plain(dataset.schema.label.header)
-        summary += f": label {label}, {phrases.count(dataset.features.shape[1], 'feature')}"
-    with st.expander(summary, expanded=True, key="upload.reading"):
+        summary = f": label {label}, {phrases.count(dataset.features.shape[1], 'feature')}"
+    with _folded(upload, "upload.reading", summary):
+        if not upload.unfolded:
+            return
         _layout_controls(upload, "upload")
         _label_controls(upload)
         if dataset:
@@ -201,12 +201,12 @@ def training_upload(session: Session) -> None:
 
 
 def scoring_upload(session: Session, schema: Schema) -> Upload | None:
-    _receive(session, "scoring", "Rows to classify")
-    if upload := session.uploads.get("scoring"):
+    _receive(session, "to_classify", "Rows to classify")
+    if upload := session.to_classify:
         with st.spinner("Reading the file"):
             upload.read(schema)
         if upload.error:
             st.error(plain(f"{upload.name}: {upload.error}"))
-        with st.expander(f"How {plain(upload.name)} was read", expanded=upload.error is not None):
+        with _folded(upload, "scoring.reading"):
             _layout_controls(upload, "scoring")
     return upload

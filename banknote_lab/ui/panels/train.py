@@ -1,5 +1,6 @@
-"""A finished run on the Train page."""
+"""The parts of the Train page."""
 
+import time
 from functools import partial
 
 import streamlit as st
@@ -7,12 +8,42 @@ import streamlit as st
 from banknote_lab.analysis.snippet import python_snippet
 from banknote_lab.charts.costs import cost_curves
 from banknote_lab.runs import phrases
+from banknote_lab.runs.diagnosis import diagnose
 from banknote_lab.runs.run import Run
-from banknote_lab.settings import AUTO_FIELDS, describe
+from banknote_lab.settings import AUTO_FIELDS, SPLIT_FIELDS, Settings, describe
 from banknote_lab.tables.export import to_csv
-from banknote_lab.ui import widgets
+from banknote_lab.ui import controls, shell, widgets
 from banknote_lab.ui.panels.model_files import download_model
+from banknote_lab.ui.state.jobs import Job
 from banknote_lab.ui.state.session import Session
+from banknote_lab.ui.text import plain
+
+COMMON = (
+    "layers",
+    "activation",
+    "solver",
+    "learning_rate",
+    "epochs",
+    "batch_size",
+    "penalty",
+    "scaling",
+)
+ON_OTHER_PAGES = (*SPLIT_FIELDS, "terms")
+RARE = tuple(name for name in Settings.model_fields if name not in COMMON + ON_OTHER_PAGES)
+
+
+def _ending(session: Session, run: Run) -> str:
+    """Why a run took fewer epochs than it could have."""
+    if run.stop_reason == "stopped":
+        timed_out = session.shown and session.shown.timed_out
+        cause = "Reached the time limit" if timed_out else "Stopped"
+        return f"**{cause} at epoch {run.epochs:,}, and kept the result so far.**"
+    if run.epochs == run.resolved.epochs:
+        return ""
+    return {
+        "converged": "It ended early, because the cost had stopped falling.",
+        "early_stopping": "It ended early, because the rows set aside had stopped improving.",
+    }.get(run.stop_reason, "")
 
 
 def _summary(session: Session, run: Run) -> None:
@@ -22,19 +53,23 @@ def _summary(session: Session, run: Run) -> None:
             f"**Test: {phrases.right_of(test)} right ({phrases.percent(test.accuracy)}).** "
             f"Training: {phrases.right_of(training)} ({phrases.percent(training.accuracy)})."
         )
+        widgets.threshold_caption(session)
     elif session.run:
         st.markdown("This is the diverged run's curve. Every other page keeps the working model.")
     sentences = [f"Cost {phrases.course(run)} ({phrases.duration(run.seconds)})."]
+    sentences.append(_ending(session, run))
     automatic = [name for name in AUTO_FIELDS if getattr(run.settings, name) == "auto"]
     if chosen := [name for name in automatic if name not in run.resolved.ignored]:
         choices = describe(run.resolved, chosen).replace("epochs", "epochs at most")
         sentences.append(f"Auto chose: {choices}.")
-    if session.training_note:
-        sentences.append(f"**{session.training_note}**")
-    st.caption(" ".join(sentences))
+    if run.settings.terms:
+        sentences.append(f"It has {describe(run.settings, ['terms'])}, as chosen on Inside.")
+    if session.table.outcome.from_cache:
+        sentences.append("**From the cache: this exact run had been made before.**")
+    st.caption(" ".join(filter(None, sentences)))
 
 
-def run_panel(session: Session, run: Run) -> None:
+def _finished(session: Session, run: Run) -> None:
     with st.container(gap="xxsmall"):
         _summary(session, run)
     log = session.view.log_scale
@@ -55,6 +90,46 @@ def run_panel(session: Session, run: Run) -> None:
     keep = st.expander("Keep this run: model file and Python", key="keep", on_change="rerun")
     if keep.open:
         with keep:
-            download_model(run.model.with_threshold(session.view.threshold), "train")
-            reading = session.readings.get(run.dataset, {})
-            st.code(python_snippet(run, session.view.threshold, reading))
+            download_model(run.model.with_threshold(session.threshold), "train")
+            reading = session.table.readings.get(run.dataset.digest, {})
+            st.code(python_snippet(run, session.threshold, reading))
+
+
+def results(session: Session) -> None:
+    def live_curves(job: Job) -> None:
+        widgets.draw(cost_curves(*job.curves, session.view.log_scale), "Cost curves so far")
+
+    job, outcome = session.jobs.get("train"), session.table.outcome
+    run = outcome.diverged or session.run
+    with st.container():
+        if job:
+            widgets.watch(job, "train", live_curves)
+        elif session.table.refused:
+            st.error(plain(" ".join(why for _, why in session.table.refused.values())))
+        elif outcome.failure:
+            st.error(plain(outcome.failure))
+        elif run is None or (session.changes and not outcome.diverged):
+            st.info(f"{shell.waiting_message(session)} Press Train.")
+        for found in diagnose(run) if run and not job else []:
+            widgets.finding(found)
+    if run and not job:
+        _finished(session, run)
+
+
+def top_bar(session: Session) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        controls.preset_picker(session)
+        st.button(
+            "Train", type="primary", icon=":material/play_arrow:", on_click=session.train, width=140
+        )
+
+
+def choices(session: Session) -> None:
+    controls.setting_grid(session, COMMON)
+    more = st.expander("More settings", key="more-settings", on_change="rerun")
+    if more.open:
+        with more:
+            controls.setting_grid(session, RARE)
+    # On a phone the Train button and the curves are by now a screen above.
+    if st.button("Train with these settings", on_click=session.train, width="stretch"):
+        widgets.scroll_into_view("h1", time.monotonic_ns())

@@ -49,6 +49,7 @@ class Job(Progress):
         self.key = key
         self.work: Work | None = work
         self.result: Any = None
+        self.then: Callable[[Job], None] | None = None
         self.failure = ""
         self.timed_out = False
         self._present = present
@@ -115,17 +116,31 @@ class Job(Progress):
 class Jobs(dict[str, Job]):
     """One visitor's jobs: at most one of each kind."""
 
-    def __init__(self, present: Callable[[], bool]) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.present = present
+        self.present: Callable[[], bool] = lambda: True
         """Whether the visitor's browser is still connected."""
 
-    def start(self, kind: str, key: Hashable, work: Work, quick: bool) -> Job:
-        """Wait briefly, so that short work appears at once."""
+    def start(
+        self,
+        kind: str,
+        key: Hashable,
+        work: Work,
+        quick: bool,
+        then: Callable[[Job], None] | None = None,
+    ) -> Job:
+        """Wait briefly, so that short work appears at once. `collect` hands the job to `then`."""
         self.cancel(kind)
-        job = self[kind] = Job(key, work, quick, self.present)
+        job = self[kind] = Job(key, work, quick, lambda: self.present())
+        job.then = then
         job.wait(QUICK_WAIT_SECONDS if quick else HEAVY_WAIT_SECONDS)
         return job
+
+    def collect(self) -> None:
+        for job in list(self.values()):
+            if job.done and (then := job.then):
+                job.then = None
+                then(job)
 
     def cancel(self, *kinds: str) -> None:
         for kind in kinds:

@@ -2,13 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from difflib import get_close_matches
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from banknote_lab.errors import InputError
+from banknote_lab.runs.run import Run
 from banknote_lab.runs.splits import used_features
 from banknote_lab.settings import (
+    AS_IN_VERSION_1,
     AUTO_FIELDS,
     Settings,
     requirement,
@@ -18,11 +21,14 @@ from banknote_lab.settings import (
 from banknote_lab.tables.bundled import BUNDLED, bundled_dataset
 from banknote_lab.tables.dataset import Dataset
 from banknote_lab.tables.matching.features import parse_number
+from banknote_lab.ui.state.wishes import Wish
 
-VERSION = "1"
+VERSION = "2"
 PRIVATE_SOURCES = ("upload", "model")
 """A link only says that one of these was on show."""
 MAX_FAULTS = 8
+SANDBOX = "inside."
+"""Starts the names of the parameters that the live picture writes and checks by itself."""
 
 TABS = {
     "data": {"scatter": "Two features", "distributions": "Distributions", "rows": "Preview"},
@@ -51,12 +57,12 @@ class View(BaseModel):
 
     model_config = ConfigDict(validate_assignment=True, extra="forbid", allow_inf_nan=False)
 
-    threshold: float = Field(0.5, gt=0, lt=1)
     log_scale: bool = False
     curves: Literal["training", "test"] = "training"
     x: str | None = None
     y: str | None = None
     vary: str | None = None
+    mark_test: bool = False
     sweep: Literal["learning_rate", "layers", "penalty", "solver"] | None = None
     row: int | None = Field(None, ge=1)
     step: Literal["forward", "cost", "backward", "update"] = "forward"
@@ -64,46 +70,71 @@ class View(BaseModel):
     unit: int | None = Field(None, ge=1)
 
 
+class _Threshold(BaseModel):
+    threshold: float = Field(gt=0, lt=1)
+
+
 @dataclass
 class Link:
-    data: str = "banknotes"
+    data: str
+    dataset: Dataset | None = None
+    """None for a private source, of which a link says nothing more."""
     settings: Settings = field(default_factory=Settings)
     resolved: Settings = field(default_factory=Settings)
     """What each `auto` came to when the link was made, since a later recipe may differ."""
+    threshold: float | None = None
+    """If it was set by hand."""
+    wish: Wish | None = None
     view: View = field(default_factory=View)
     tabs: dict[str, str] = field(default_factory=dict)
     note: dict[str, str] | None = None
+    sandbox: dict[str, str] = field(default_factory=dict)
     faults: list[str] = field(default_factory=list)
+
+    def differs_from(self, run: Run) -> bool:
+        """Whether `auto` has come to something else than when the link was made."""
+        moved = self.resolved.differences(run.resolved)
+        stated = any(getattr(self.resolved, name) != "auto" for name in moved)
+        return stated and self.settings != self.resolved and run.stop_reason != "stopped"
 
     def to_query(self) -> dict[str, str]:
         query = {"v": VERSION, "data": self.data}
-        if self.data in PRIVATE_SOURCES:
+        if self.dataset is None:
             return query
-        for name, value in self.settings:
-            query[name] = to_text(value)
-            if value == "auto" and (chosen := getattr(self.resolved, name)) != "auto":
+        features = list(used_features(self.dataset, self.settings))
+        decision = {"threshold": self.threshold, "miss_cost": self.wish and self.wish.miss_cost}
+        values = dict(self.settings) | {"features": tuple(features)} | decision | dict(self.view)
+        query |= {name: to_text(value) for name, value in values.items() if value is not None}
+        for name in AUTO_FIELDS:
+            if query[name] == "auto" and (chosen := getattr(self.resolved, name)) != "auto":
                 query[name] += f":{to_text(chosen)}"
-        query["features"] = ",".join(used_features(bundled_dataset(self.data), self.settings))
-        query |= {name: to_text(value) for name, value in self.view if value is not None}
-        if self.note:
-            query["note"] = ",".join(to_text(parse_number(text)) for text in self.note.values())
+        numbers = [parse_number((self.note or {}).get(name, "")) for name in features]
+        if None not in numbers:
+            query["note"] = ",".join(map(to_text, numbers))
         if self.tabs:
             query["tabs"] = ",".join(self.tabs.values())
-        return query
+        return query | {SANDBOX + name: text for name, text in self.sandbox.items()}
+
+
+def _unusable(fault: str) -> Link:
+    return Link("banknotes", bundled_dataset(), faults=[f"{fault} None of the link was used."])
 
 
 def read_link(query: Mapping[str, str]) -> Link:
     """Never raises: a value that cannot be used keeps its default, and is named in `faults`."""
-    if query.get("v", VERSION) != VERSION:
-        fault = f"It has format version {query['v'][:20]}, and this release reads {VERSION}."
-        return Link(faults=[f"{fault} None of it was used."])
-    data = query.get("data", "banknotes")
+    version, data = query.get("v", VERSION), query.get("data", "banknotes")
+    if version not in ("1", VERSION):
+        return _unusable(f"It has format version {version[:20]}, and this release reads up to 2.")
     if data in PRIVATE_SOURCES:
         return Link(data)
     if data not in BUNDLED:
-        return Link(faults=[f"There is no table called {data[:40]}. None of the link was used."])
+        return _unusable(f"There is no table called {data[:40]}.")
 
-    dataset, link = bundled_dataset(data), Link(data)
+    dataset = bundled_dataset(data)
+    link = Link(data, dataset)
+    if version == "1":
+        link.settings = link.resolved = Settings(**AS_IN_VERSION_1)
+        link.threshold = 0.5
     # Settings come first, because the note and the view are checked against them.
     names = sorted(query.keys() - {"v", "data"})
     for name in sorted(names, key=lambda name: name not in Settings.model_fields):
@@ -117,24 +148,44 @@ def read_link(query: Mapping[str, str]) -> Link:
 
 
 def _read_value(link: Link, dataset: Dataset, name: str, text: str) -> None:
-    features = list(used_features(dataset, link.settings))
     if name in Settings.model_fields:
         _read_setting(link, dataset, name, text)
     elif name in View.model_fields:
         _read_view(link, dataset, name, text)
+    elif name == "threshold":
+        link.threshold = _checked(_Threshold, name, text)
+    elif name == "miss_cost":
+        link.wish = Wish.of_text(text)
     elif name == "note":
-        values = text.split(",")
-        if len(values) != len(features) or any(parse_number(value) is None for value in values):
-            raise InputError(f"note cannot be {text[:40]}: it should be {len(features)} numbers.")
-        link.note = dict(zip(features, values, strict=True))
+        link.note = _read_note(list(used_features(dataset, link.settings)), text)
     elif name == "tabs":
         groups = {tab: group for group, tabs in TABS.items() for tab in tabs}
-        for tab in text.split(","):
-            if tab not in groups:
-                raise InputError(f"There is no tab called {tab[:40]}.")
-            link.tabs[groups[tab]] = tab
-    else:
-        raise InputError(f"There is no setting called {name[:40]}.")
+        if unknown := [tab for tab in text.split(",") if tab not in groups]:
+            raise InputError(f"There is no tab called {unknown[0][:40]}.")
+        link.tabs = {groups[tab]: tab for tab in text.split(",")}
+    elif name.startswith(SANDBOX):
+        link.sandbox[name.removeprefix(SANDBOX)] = text
+    # Mail and social sites add parameters of their own. Only a likely slip of the pen is a fault.
+    elif meant := get_close_matches(name[:40], _NAMES, 1, 0.8):
+        raise InputError(f"There is no setting called {name[:40]}. Is it {meant[0]}?")
+
+
+_NAMES = (*Settings.model_fields, *View.model_fields, "data", "threshold", "miss_cost", "note")
+
+
+def _read_note(features: list[str], text: str) -> dict[str, str]:
+    values = text.split(",")
+    if len(values) != len(features) or any(parse_number(value) is None for value in values):
+        raise InputError(f"note cannot be {text[:40]}: it should be {len(features)} numbers.")
+    return dict(zip(features, values, strict=True))
+
+
+def _checked(declared: type[BaseModel], name: str, text: str) -> Any:
+    try:
+        return getattr(declared.model_validate({name: text}), name)
+    except ValidationError as error:
+        needed = requirement(error.errors()[0]["msg"])
+        raise InputError(f"{name} cannot be {text[:40]}: {needed}.") from None
 
 
 def _read_setting(link: Link, dataset: Dataset, name: str, text: str) -> None:
@@ -150,11 +201,7 @@ def _read_setting(link: Link, dataset: Dataset, name: str, text: str) -> None:
 
 
 def _read_view(link: Link, dataset: Dataset, name: str, text: str) -> None:
-    refusal = f"{name} cannot be {text[:40]}"
-    try:
-        value = getattr(View.model_validate({name: text}), name)
-    except ValidationError as error:
-        raise InputError(f"{refusal}: {requirement(error.errors()[0]['msg'])}.") from None
+    refusal, value = f"{name} cannot be {text[:40]}", _checked(View, name, text)
     if name in ("x", "y", "vary") and value not in dataset.features:
         raise InputError(f"{refusal}: no feature has that name.")
     most = {"row": len(dataset.features), "unit": (*link.settings.layers, 0)[0]}

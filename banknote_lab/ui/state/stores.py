@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from cachetools import LRUCache
 
-from banknote_lab.hosting.limits import MAX_HISTORY_BYTES, MAX_HISTORY_RUNS, MAX_SHARED_RUN_BYTES
+from banknote_lab.hosting.limits import MAX_SHARED_RUN_BYTES
 from banknote_lab.progress import Progress
 from banknote_lab.runs.run import Run, run_key
 from banknote_lab.runs.training import train
@@ -33,6 +33,10 @@ class Store:
             if self._size(value) <= self._entries.maxsize:
                 self._entries[key] = value
 
+    def clear(self) -> None:
+        with self._lock:
+            self._entries.clear()
+
     def remember(self, key: Hashable, compute: Callable[[], Value]) -> Value:
         value = self.get(key)
         if value is None:
@@ -57,35 +61,3 @@ def cached_train(dataset: Dataset, settings: Settings, progress: Progress) -> Ru
                 run.untwinned_rows,
             )  # Slow on a large table: better here than on a page.
     return run
-
-
-class History:
-    """One visitor's runs, numbered in the order they were made."""
-
-    def __init__(self) -> None:
-        self.runs: dict[int, Run] = {}
-        self._last_number = 0
-
-    def number(self, key: str) -> int | None:
-        return next((number for number, run in self.runs.items() if run.key == key), None)
-
-    def cached(self, key: str) -> Run | None:
-        run = self.runs.get(self.number(key) or 0)
-        return run if run and run.stop_reason != "stopped" else SHARED_RUNS.get(key)
-
-    def add(self, run: Run, current: Run | None) -> None:
-        """The oldest runs make way, but never the new one or the current one."""
-        number = self.number(run.key)
-        if number is None:
-            number = self._last_number = self._last_number + 1
-        self.runs[number] = run
-        for old in [old for old, each in self.runs.items() if each not in (run, current)]:
-            if len(self.runs) <= MAX_HISTORY_RUNS and self._bytes(run.dataset) <= MAX_HISTORY_BYTES:
-                break
-            del self.runs[old]
-
-    def _bytes(self, in_use: Dataset) -> int:
-        tables = {run.dataset for run in self.runs.values() if not run.dataset.bundled} - {in_use}
-        return sum(run.nbytes for run in self.runs.values()) + sum(
-            int(table.features.memory_usage().sum()) for table in tables
-        )

@@ -7,7 +7,14 @@ from typing import Any
 from banknote_lab.errors import InputError
 from banknote_lab.hosting import memory
 from banknote_lab.tables.dataset import Dataset
-from banknote_lab.tables.reading import Layout, Table, build_dataset, open_table, sheet_names
+from banknote_lab.tables.reading import (
+    LabelNeeded,
+    Layout,
+    Table,
+    build_dataset,
+    open_table,
+    sheet_names,
+)
 from banknote_lab.tables.schema import Schema
 
 
@@ -21,36 +28,53 @@ class Upload:
     roles: dict[str, str] = field(default_factory=dict)
     class_names: dict[tuple[str, ...], str] = field(default_factory=dict)
     """By the label column and the class's values in it, so that they outlive other corrections."""
+    unfolded: bool = False
+    """Whether the controls for these corrections are on show."""
 
-    digests: set[str] = field(default_factory=set)
-    """Of each dataset that has been made of it and put to use."""
     sheets: tuple[str, ...] = ()
     table: Table | None = None
     dataset: Dataset | None = None
     error: InputError | None = None
+    refused_role: tuple[str, str] | None = None
+    """The column whose last correction was not made, and why."""
+    _handed_over: Dataset | None = None
     _schema: Schema | None = None
     # A click starts another run of the script while the last one may still be reading.
     _lock: "threading.RLock" = field(default_factory=threading.RLock)
 
     def __post_init__(self) -> None:
-        with memory.reserve(len(self.content), "Keeping this file"):
-            memory.hold(self, len(self.content))
+        memory.hold(self, len(self.content))
         self.sheets = sheet_names(self.content)
 
     def correct_layout(self, **changes: Any) -> None:
         with self._lock:
             self.layout = replace(Layout() if "sheet" in changes else self.layout, **changes)
-            self.table = self.dataset = self.error = None
+            self.table = self.dataset = self.error = self.refused_role = None
 
-    def correct_columns(self, **changes: Any) -> None:
+    def correct_label(self, label: str, positive: str | None = None) -> None:
         with self._lock:
-            vars(self).update(changes)
-            self.dataset = self.error = None
+            self.roles.pop(label, None)
+            self.label, self.positive = label, positive
+            self.dataset = self.error = self.refused_role = None
 
-    def _forget_lost_columns(self, table: Table) -> None:
-        self.roles = {name: role for name, role in self.roles.items() if name in table.frame}
-        if self.label not in table.frame:
-            self.label = self.positive = None
+    def correct_role(self, column: str, role: str) -> None:
+        """A role that would spoil a good reading is refused, and the reading stays."""
+        with self._lock:
+            before = self.roles, self.dataset
+            self.roles = self.roles | {column: role}
+            self.dataset = self.error = self.refused_role = None
+            self.read()
+            if self.error and before[1]:
+                self.refused_role, self.error = (column, str(self.error)), None
+                self.roles, self.dataset = before
+
+    def _corrections(self, table: Table) -> dict[str, Any]:
+        """Those that apply to these columns. The rest wait for their columns to come back."""
+        roles = {name: role for name, role in self.roles.items() if name in table.frame}
+        label = (
+            {"label": self.label, "positive": self.positive} if self.label in table.frame else {}
+        )
+        return label | {"roles": roles or None}
 
     def name_class(self, side: int, name: str) -> None:
         if self.dataset:
@@ -79,17 +103,26 @@ class Upload:
                     self.table = open_table(
                         self.content, self.layout, self.name, schema=self._schema
                     )
-                    self._forget_lost_columns(self.table)
                 if schema is None and self.table and self.dataset is None and self.error is None:
-                    built = build_dataset(self.table, self.label, self.positive, self.roles)
+                    built = build_dataset(self.table, **self._corrections(self.table))
                     self.dataset = self._with_class_names(built)
             except InputError as error:
                 # Its traceback and causes would keep the half-read table alive.
                 error.__context__ = error.__cause__ = None
                 self.error = error.with_traceback(None)
+                self.unfolded |= not isinstance(error, LabelNeeded)
+
+    def fresh_dataset(self) -> Dataset | None:
+        """Each reading is handed over once, so that going back to an older run can last."""
+        with self._lock:
+            self.read()
+            if self.dataset is None or self.dataset is self._handed_over:
+                return None
+            self._handed_over = self.dataset
+            return self.dataset
 
     @property
     def keywords(self) -> dict[str, Any]:
         """The arguments with which `read_dataset` reads it the same way."""
-        given = {"label": self.label, "positive": self.positive, "roles": dict(self.roles) or None}
+        given = self._corrections(self.table) if self.table else {}
         return {k: v for k, v in (given | asdict(self.layout)).items() if v is not None}

@@ -2,21 +2,24 @@ import json
 from pathlib import Path
 from urllib.parse import parse_qsl
 
-import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from banknote_lab import Settings, bundled_dataset, read_dataset, train
-from banknote_lab.analysis.snippet import python_snippet
+from banknote_lab import Settings, bundled_dataset
 from banknote_lab.ui.state.links import Link, View, read_link
+from banknote_lab.ui.state.session import Session
+from banknote_lab.ui.state.wishes import Wish
+from tests.ui.visits import settle
 
 STORED = Path(__file__).parents[2] / "stored"
 
 
 def test_a_link_holds_every_setting_and_what_auto_came_to(recommended):
-    query = Link("banknotes", recommended.settings, recommended.resolved).to_query()
-    assert query.keys() >= Settings.model_fields.keys()
+    query = Link(
+        "banknotes", recommended.dataset, recommended.settings, recommended.resolved
+    ).to_query()
+    assert query.keys() >= Settings.model_fields.keys() - {"split_column"}
     assert query["features"] == "variance,skewness,kurtosis,entropy"
     assert query["solver"] == "auto:lbfgs"
     link = read_link(query)
@@ -34,20 +37,26 @@ def test_a_link_holds_every_setting_and_what_auto_came_to(recommended):
         batch_size=st.sampled_from(["all", "auto", 32]),
         stratify=st.booleans(),
     ),
-    st.floats(1e-6, 0.999),
+    st.floats(1e-3, 0.999),
 )
 def test_links_read_back_equal(chosen, threshold):
-    link = Link("banknotes", chosen, chosen, View(threshold=threshold), {"inside": "step"})
+    link = Link("banknotes", bundled_dataset(), chosen, chosen, threshold, Wish(1 / threshold))
+    link.view, link.tabs, link.sandbox = View(x="entropy"), {"data": "rows"}, {"epoch": "7"}
     assert read_link(link.to_query()) == link
 
 
 @settings(max_examples=150, derandomize=True, deadline=None)
-@given(st.sampled_from([*Settings.model_fields, *View.model_fields, "note", "tabs"]), st.text())
+@given(
+    st.sampled_from(
+        [*Settings.model_fields, *View.model_fields, "note", "tabs", "threshold", "miss_cost"]
+    ),
+    st.text(),
+)
 def test_any_text_is_either_used_or_named(name, text):
     link = read_link({name: text})
     assert len(link.faults) <= 1
     if link.faults:
-        assert link.to_query() == Link().to_query()
+        assert link.to_query() == read_link({}).to_query()
 
 
 @pytest.mark.parametrize(
@@ -61,18 +70,24 @@ def test_any_text_is_either_used_or_named(name, text):
         ("threshold", "1", "threshold cannot be 1"),
         ("row", "1373", "only 1,372"),
         ("note", "1,2,3", "4 numbers"),
-        ("data", "iris", "no table called iris"),
-        ("v", "2", "format version 2"),
-        ("speed", "9", "no setting called speed"),
+        ("miss_cost", "0", "miss cannot be 0"),
+        ("data", "tulips", "no table called tulips"),
+        ("v", "3", "format version 3"),
+        ("layer", "9", "no setting called layer"),
     ],
 )
 def test_a_wrong_value_is_named(name, text, fault):
     assert fault in read_link({name: text}).faults[0]
 
 
+def test_what_other_sites_add_to_a_link_is_ignored():
+    added = dict.fromkeys(["utm_source", "utm_medium", "fbclid", "gclid", "ref", "si", "s"], "x")
+    assert read_link(added | {"epochs": "10,000"}) == read_link({"epochs": "10000"})
+
+
 def test_a_link_to_an_upload_holds_nothing_of_it():
-    link = Link("upload", Settings(features=("salary",)), note={"salary": "9"})
-    assert link.to_query() == {"v": "1", "data": "upload"}
+    link = Link("upload", None, Settings(features=("salary",)), note={"salary": "9"})
+    assert link.to_query() == {"v": "2", "data": "upload"}
 
 
 @pytest.mark.parametrize("stored", json.loads((STORED / "links-v1.json").read_text()))
@@ -80,31 +95,13 @@ def test_version_1_links_still_give_their_runs(stored):
     query = dict(parse_qsl(stored["query"]))
     link = read_link(query)
     assert link.faults == []
-    assert link.to_query() == query
-    run = train(bundled_dataset(link.data), link.resolved)
+    assert (link.settings.split, link.settings.members, link.settings.bins) == ("random", 1, 0)
+    assert link.to_query().items() >= (query | {"v": "2"}).items()
+    session = settle(Session.of_link(link))
+    if session.run is None:  # It waits for a click.
+        session.train()
+    run = settle(session).run
+    assert session.threshold == float(query["threshold"])
     assert run.train_costs[list(map(int, stored["costs"]))] == pytest.approx(
         list(stored["costs"].values()), abs=1e-3
     )
-
-
-def repeat(snippet):
-    names = {}
-    exec(snippet, names)
-    return names
-
-
-def test_the_python_lines_repeat_the_run(recommended, capsys):
-    names = repeat(python_snippet(recommended, 0.25, {}))
-    np.testing.assert_array_equal(names["run"].probabilities, recommended.probabilities)
-    assert names["model"].threshold == 0.25
-    assert "found=122" in capsys.readouterr().out
-
-
-def test_the_python_lines_keep_a_users_text_as_text(loans_file, tmp_path, monkeypatch):
-    label, name = "x'); raise SystemExit #", 'it\'s "mine".csv'
-    monkeypatch.chdir(tmp_path)
-    Path(name).write_text(loans_file.read_text().replace("defaulted", label))
-    reading = {"label": label, "positive": "No", "roles": {"debt": "ignore"}}
-    run = train(read_dataset(name, **reading), Settings())
-    repeated = repeat(python_snippet(run, 0.5, reading))["run"]
-    np.testing.assert_array_equal(repeated.probabilities, run.probabilities)

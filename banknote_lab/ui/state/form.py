@@ -1,0 +1,70 @@
+"""What stands in the form on Classify. The verdict is derived from it, and never stored."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from banknote_lab.errors import InputError
+from banknote_lab.models.entry import Entry, entry_of_line, entry_of_row
+from banknote_lab.models.model import Model
+from banknote_lab.runs.run import Run
+
+
+@dataclass
+class Form:
+    fields: Entry = field(default_factory=dict)
+    line: str = ""
+    """A pasted line. It fills the fields, and is dropped when they are changed."""
+    row: int | None = None
+    """The table's row that the fields hold, until they are changed."""
+    examples_taken: Counter[int] = field(default_factory=Counter)
+    """By class, so that each press brings another row."""
+    requests: int = 0
+    """How often a verdict was asked for. Each time, a phone scrolls to it."""
+
+    def entry(self, names: Iterable[str]) -> Entry:
+        return {name: self.fields.get(name, "") for name in names}
+
+    def type(self, name: str, text: str | None) -> None:
+        self.fields, self.line, self.row = self.fields | {name: text or ""}, "", None
+
+    def paste(self, model: Model, line: str) -> None:
+        self.line = line
+        if line.strip() and not self.line_fault(model):
+            self.fields, self.row = entry_of_line(model, line), None
+
+    def line_fault(self, model: Model) -> str:
+        try:
+            if self.line.strip():
+                entry_of_line(model, self.line)
+        except InputError as error:
+            return str(error)
+        return ""
+
+    def ask(self) -> None:
+        self.requests += 1
+
+    def hold_row(self, run: Run, row: int) -> None:
+        self.fields, self.line, self.row = entry_of_row(run.model, run.dataset, row), "", row
+
+    def take_example(self, run: Run, code: int) -> None:
+        rows = run.split.test[run.dataset.codes[run.split.test] == code]
+        self.hold_row(run, int(rows[self.examples_taken[code] % len(rows)]))
+        self.examples_taken[code] += 1
+        self.ask()
+
+    def follow(self, run: Run) -> None:
+        """A form that nobody has typed in holds a row of the table, with this run's features."""
+        if self.line:
+            return
+        if self.row is not None:
+            self.hold_row(run, self.row)
+        elif not self.fields:
+            self.hold_row(run, int(run.split.test[0]))
+
+    def origin(self, run: Run | None) -> str:
+        if self.row is None or run is None:
+            return ""
+        part = "kept back from" if self.row in run.split.test else "used in"
+        truth = run.dataset.labels.iloc[self.row]
+        return f"Row {self.row + 1:,}, {part} training. Its true class is {truth}."

@@ -1,0 +1,80 @@
+"""One visitor's runs, numbered in the order they were made."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from banknote_lab.hosting.limits import MAX_HISTORY_BYTES, MAX_HISTORY_RUNS
+from banknote_lab.runs.run import Run
+from banknote_lab.settings import Settings
+from banknote_lab.tables.dataset import Dataset
+from banknote_lab.ui.state.workspace import Workspace
+
+
+@dataclass(eq=False)
+class LoggedRun:
+    """A run, and what belongs to it alone."""
+
+    number: int
+    run: Run
+    table: Workspace
+    asked: Settings
+    """What the controls said. A stopped run's own settings hold the epochs that it reached."""
+    timed_out: bool = False
+    own_threshold: float | None = None
+    """Set by hand."""
+
+    @property
+    def threshold(self) -> float:
+        if self.own_threshold is not None:
+            return self.own_threshold
+        wish = self.table.wish
+        return wish.threshold(self.run) if wish else self.run.model.threshold
+
+    @property
+    def threshold_reason(self) -> str:
+        """Empty if the threshold is the model's own."""
+        if self.own_threshold is not None:
+            return "set by hand for this run"
+        return self.table.wish.reason if self.table.wish else ""
+
+
+class RunLog:
+    def __init__(self) -> None:
+        self._entries: dict[int, LoggedRun] = {}
+        self._last_number = 0
+
+    def __iter__(self) -> Iterator[LoggedRun]:
+        return iter(list(self._entries.values()))
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    def get(self, number: int | None) -> LoggedRun | None:
+        return self._entries.get(number or 0)
+
+    def find(self, table: Workspace, key: str) -> LoggedRun | None:
+        return next((each for each in self if each.table is table and each.run.key == key), None)
+
+    def remove(self, number: int) -> None:
+        self._entries.pop(number, None)
+
+    def add(self, run: Run, table: Workspace, asked: Settings | None = None) -> LoggedRun:
+        """The oldest runs make way, but never the new one or the one on show."""
+        entry = self.find(table, run.key)
+        if entry is None:
+            self._last_number += 1
+            entry = LoggedRun(self._last_number, run, table, run.settings)
+            self._entries[entry.number] = entry
+        entry.run, entry.asked = run, asked or run.settings
+        for old in self:
+            if len(self) <= MAX_HISTORY_RUNS and self._bytes(run.dataset) <= MAX_HISTORY_BYTES:
+                break
+            if old.number not in (entry.number, table.run_number):
+                self.remove(old.number)
+        return entry
+
+    def _bytes(self, in_use: Dataset) -> int:
+        uploads = {each.run.dataset for each in self if not each.run.dataset.bundled} - {in_use}
+        return sum(each.run.nbytes for each in self) + sum(
+            int(dataset.features.memory_usage().sum()) for dataset in uploads
+        )

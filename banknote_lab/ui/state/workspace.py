@@ -1,0 +1,139 @@
+"""One table, and all that a visitor has chosen for it."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from banknote_lab.errors import InputError
+from banknote_lab.models.model import Model
+from banknote_lab.runs.forecast import with_solver_chosen
+from banknote_lab.runs.run import Run, run_key
+from banknote_lab.settings import SPLIT_FIELDS, Settings, with_text
+from banknote_lab.tables.dataset import Dataset
+from banknote_lab.ui.state.form import Form
+from banknote_lab.ui.state.links import Link, View
+from banknote_lab.ui.state.uploads import Upload
+from banknote_lab.ui.state.wishes import Wish
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How the last request to train ended, beyond the run that it put on show."""
+
+    key: str = ""
+    failure: str = ""
+    diverged: Run | None = None
+    from_cache: bool = False
+
+
+@dataclass(eq=False)
+class Workspace:
+    """It stays the same one while its `dataset` is revised: read anew, or generated anew."""
+
+    source: str
+    """A bundled table's name, `upload` or `model`."""
+    dataset: Dataset | None = None
+    loaded: Model | None = None
+    """A model from a file, which comes in place of a dataset."""
+    upload: Upload | None = None
+    readings: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """By digest, the keywords with which `read_dataset` gives each of the upload's datasets."""
+
+    settings: Settings = field(default_factory=Settings)
+    """What the controls say, which may be ahead of the run on show."""
+    refused: dict[str, tuple[str, str]] = field(default_factory=dict)
+    """For each control whose text is no setting: the text, and why."""
+    split_is_own: bool = False
+    wish: Wish | None = None
+    view: View = field(default_factory=View)
+    form: Form = field(default_factory=Form)
+    sandbox: Any = None
+    """The state of Inside's live picture."""
+    sandbox_link: dict[str, str] = field(default_factory=dict)
+    """What a link carries of the sandbox."""
+
+    run_number: int | None = None
+    """The run on show. It is never one that diverged."""
+    last_outcome: Outcome = Outcome()
+    linked: Link | None = None
+    """The link that this was opened from, until its run is there."""
+
+    @classmethod
+    def of_link(cls, link: Link) -> "Workspace":
+        return cls(
+            link.data,
+            link.dataset,
+            settings=link.settings,
+            split_is_own=_has_own_split(link.settings),
+            wish=link.wish,
+            view=link.view,
+            form=Form(dict(link.note or {})),
+            sandbox_link=link.sandbox,
+            linked=link,
+        )
+
+    @property
+    def outcome(self) -> Outcome:
+        """An outcome is shown only beside the table and settings that caused it."""
+        holds = self.dataset and self.last_outcome.key == run_key(self.dataset, self.settings)
+        return self.last_outcome if holds and not self.refused else Outcome()
+
+    @property
+    def features(self) -> list[str]:
+        """The names of those in use."""
+        assert self.dataset is not None
+        chosen = self.settings.features
+        return [name for name in self.dataset.features if chosen is None or name in chosen]
+
+    @property
+    def ignored_settings(self) -> set[str]:
+        assert self.dataset is not None
+        return with_solver_chosen(self.dataset, self.settings).ignored
+
+    def adopt(self, settings: Settings) -> None:
+        self.settings, self.refused = settings, {}
+
+    def type_setting(self, name: str, text: str) -> None:
+        self.refused.pop(name, None)
+        try:
+            self.settings = with_text(self.settings, name, text)
+        except InputError as error:
+            self.refused[name] = (text, str(error))
+        # A disabled field cannot be corrected, so its fault must not hold up training.
+        for ignored in self.ignored_settings:
+            self.refused.pop(ignored, None)
+        self.split_is_own |= name in SPLIT_FIELDS
+
+    def pick_preset(self, name: str) -> None:
+        """A preset brings its own split, unless the visitor has chosen one."""
+        split = self.settings.split_values
+        kept = split if self.split_is_own else {"features": split["features"]}
+        self.adopt(Settings.preset(name).changed(**kept))
+
+    def pick_features(self, chosen: set[str]) -> None:
+        assert self.dataset is not None
+        used = tuple(name for name in self.dataset.features if name in chosen)
+        every = len(used) in (0, self.dataset.features.shape[1])
+        self.settings = self.settings.changed(features=None if every else used)
+
+    def revise(self, dataset: Dataset) -> None:
+        """Take another version of the table, and keep the choices that still apply."""
+        assert self.dataset is not None
+        dropped = set(self.dataset.features) - set(self.features)
+        if dataset.schema.label != self.dataset.schema.label:
+            self.wish = None
+        if dataset.digest != self.dataset.digest:
+            self.run_number = self.view.row = None
+            if self.form.row is not None:
+                self.form = Form()
+        self.dataset = dataset
+        self.pick_features(set(dataset.features) - dropped)
+
+
+def _has_own_split(settings: Settings) -> bool:
+    """Whether it is any other than the presets bring."""
+    usual = Settings()
+    differing = set(settings.differences(usual)).intersection(SPLIT_FIELDS)
+    return bool(differing - {"features", "stratify", "split"}) or settings.split not in (
+        usual.split,
+        "random",
+    )

@@ -1,0 +1,42 @@
+"""A visitor's steps, without a browser."""
+
+from banknote_lab.ui.state.links import read_link
+from banknote_lab.ui.state.session import Session
+from banknote_lab.ui.state.uploads import Upload
+
+DIVERGING = {"solver": "sgd", "learning_rate": 1000, "scaling": "none", "penalty": 0}
+
+
+def settle(session):
+    session.catch_up()
+    while job := session.jobs.get("train"):
+        assert job.wait(60)
+        session.catch_up()
+    return session
+
+
+def visit(**query):
+    return settle(Session.of_link(read_link(query)))
+
+
+def train_with(session, **changes):
+    session.train(session.settings.changed(**changes))
+    return settle(session)
+
+
+def train_preset(session, name):
+    session.table.pick_preset(name)
+    session.train()
+    return settle(session)
+
+
+def reread(session, upload):
+    if dataset := upload.fresh_dataset():
+        session.use(dataset, upload)
+    return settle(session)
+
+
+def upload_to(session, path):
+    upload = Upload(path.name, path.read_bytes())
+    reread(session, upload)
+    return upload
