@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
+from typing import Self
 
 import psutil
 
@@ -25,7 +26,7 @@ _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # From glibc's malloc.h.
 
 # Re-entrant, because a collection can release a claim in the middle of making another.
 _lock = threading.RLock()
-_claims: dict[object, int] = {}
+_claims: dict["Claim", int] = {}
 
 when_short: list[Callable[[], None]] = []
 """Called to let go of what nobody needs, before a claim is refused."""
@@ -62,18 +63,6 @@ def in_use() -> int:
         return sum(list(_claims.values()))
 
 
-def _release(claim: object) -> None:
-    with _lock:
-        del _claims[claim]
-
-
-def _record(size: int) -> object:
-    claim = object()
-    with _lock:
-        _claims[claim] = size
-    return claim
-
-
 def _free() -> int:
     """What is left of the budget. By default it also keeps the whole process clear of its limit."""
     free = budget() - in_use()
@@ -97,30 +86,61 @@ def free_large_blocks_at_once() -> None:
         libc.mallopt(_M_TRIM_THRESHOLD, 8 * MEGABYTE)
 
 
+def _make_room() -> None:
+    for let_go in when_short:
+        let_go()
+    gc.collect()
+    if libc := _glibc():
+        libc.malloc_trim(0)
+
+
+class Claim:
+    """Memory for one piece of work, until its `with` block ends. `purpose` starts a refusal."""
+
+    def __init__(self, purpose: str = "", advice: str = "") -> None:
+        self.purpose, self.advice = purpose, advice
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        with _lock:
+            _claims.pop(self, None)
+
+    @property
+    def size(self) -> int:
+        return _claims.get(self, 0)
+
+    def grow_to(self, size: int) -> None:
+        """Claim `size` bytes in all, or refuse the work."""
+        total, more = budget(), size - self.size
+        if more <= 0:
+            return
+        if SMALL_CLAIM < size <= total and more > _free():
+            _make_room()
+        with _lock:
+            if size > total or (size > SMALL_CLAIM and more > _free()):
+                free = (_free() + self.size) // MEGABYTE
+                taken = f", of which {free:,} MB is free now" if size <= total else ""
+                raise InputError(
+                    f"{self.purpose} needs about {-(-size // MEGABYTE):,} MB, but the memory "
+                    f"budget is {total // MEGABYTE:,} MB{taken} ({MEMORY_VARIABLE} sets it). "
+                    f"{self.advice}".strip()
+                )
+            _claims[self] = size
+
+
 @contextmanager
 def reserve(size: int, purpose: str, advice: str = "") -> Iterator[None]:
-    """Claim `size` bytes for a piece of work, or refuse it. `purpose` starts the sentence."""
-    total = budget()
-    if SMALL_CLAIM < size <= total and size > _free():
-        for let_go in when_short:
-            let_go()
-        gc.collect()
-        if libc := _glibc():
-            libc.malloc_trim(0)
-    with _lock:
-        if size > total or (size > SMALL_CLAIM and size > _free()):
-            taken = f", of which {_free() // MEGABYTE:,} MB is free now" if size <= total else ""
-            raise InputError(
-                f"{purpose} needs about {-(-size // MEGABYTE):,} MB, but the memory budget is "
-                f"{total // MEGABYTE:,} MB{taken} ({MEMORY_VARIABLE} sets it). {advice}".strip()
-            )
-        claim = _record(size)
-    try:
+    """A claim whose size is known beforehand."""
+    with Claim(purpose, advice) as claim:
+        claim.grow_to(size)
         yield
-    finally:
-        _release(claim)
 
 
 def hold(owner: object, size: int) -> None:
     """Count `size` bytes against the budget for as long as `owner` lives."""
-    weakref.finalize(owner, _release, _record(size))
+    claim = Claim()
+    with _lock:
+        _claims[claim] = size
+    weakref.finalize(owner, claim.__exit__)

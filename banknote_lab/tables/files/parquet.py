@@ -1,26 +1,37 @@
 """Parquet, whose columns come named and typed."""
 
+import re
+
 import numpy as np
 import pyarrow as pa
 
 from banknote_lab.tables.cells import cell_text
-from banknote_lab.tables.files.budget import Claims, check_shape, check_size
+from banknote_lab.tables.files.budget import Claim, check_shape, check_size
 from banknote_lab.tables.files.grid import Grid
 from banknote_lab.tables.files.layout import Layout
 from banknote_lab.tables.files.source import blame_file
 
+_UNNAMED_INDEX = re.compile(r"__index_level_\d+__|__null_dask_index__")
 
-def _flat(column: pa.ChunkedArray, claims: Claims) -> pa.ChunkedArray:
+
+def _flat(column: pa.ChunkedArray, claim: Claim) -> pa.ChunkedArray:
     """Lists and records become text, as do exact decimals, which have no NumPy type."""
     if not pa.types.is_nested(column.type) and not pa.types.is_decimal(column.type):
         return column
-    claims.add(10 * column.nbytes + 100 * len(column))
+    claim.cover(size=column.nbytes, pieces=len(column))
     return pa.chunked_array(
         [[cell_text(cell) or None for cell in column.to_pylist()]], pa.large_string()
     )
 
 
-def read_parquet(data: bytes, claims: Claims) -> Grid:
+def _index_first(table: pa.Table) -> pa.Table:
+    """pandas stores its index last, where the label belongs. One with no name only counts rows."""
+    index = (table.schema.pandas_metadata or {}).get("index_columns", [])
+    places = sorted(enumerate(table.column_names), key=lambda column: column[1] not in index)
+    return table.select([place for place, name in places if not _UNNAMED_INDEX.fullmatch(name)])
+
+
+def read_parquet(data: bytes, claim: Claim) -> Grid:
     from pyarrow import parquet  # Slow to import, and seldom needed.
 
     with blame_file("Parquet file"):
@@ -30,12 +41,15 @@ def read_parquet(data: bytes, claims: Claims) -> Grid:
         parts = [group.column(index) for group in groups for index in range(about.num_columns)]
         unpacked = sum(part.total_uncompressed_size for part in parts)
         check_size(unpacked, unpacked=True)
-        claims.add(6 * unpacked + 24 * sum(part.num_values for part in parts))
+        # A list holds many values in one cell.
+        values = sum(part.num_values for part in parts)
+        claim.cover(size=unpacked, rows=about.num_rows, columns=-(-values // (about.num_rows or 1)))
         # Repeated text stays packed: spelt out, it could take any amount of memory.
         # Arrow cannot do that for text that is stored as differences.
         texts = {part.path_in_schema for part in parts if part.physical_type == "BYTE_ARRAY"}
         texts -= {part.path_in_schema for part in parts if "DELTA" in str(part.encodings)}
         table = parquet.ParquetFile(pa.BufferReader(data), read_dictionary=list(texts)).read()
         table.validate(full=True)
-        columns = [_flat(column, claims) for column in table.columns]
+        table = _index_first(table)
+        columns = [_flat(column, claim) for column in table.columns]
         return Grid(columns, table.column_names, 1 + np.arange(table.num_rows), Layout())

@@ -12,7 +12,7 @@ from typing import IO, Literal
 
 from banknote_lab.errors import InputError
 from banknote_lab.hosting.memory import MEGABYTE
-from banknote_lab.tables.files.budget import Claims, check_size
+from banknote_lab.tables.files.budget import Claim, check_size
 from banknote_lab.tables.phrases import clip, quote, quoted
 
 Source = str | os.PathLike[str] | bytes | IO[bytes]
@@ -39,20 +39,20 @@ def blame_file(kind: str) -> Iterator[None]:
         ) from error
 
 
-def _read_stream(stream: IO[bytes] | gzip.GzipFile, claims: Claims, unpacked: bool) -> bytes:
+def _read_stream(stream: IO[bytes] | gzip.GzipFile, claim: Claim, unpacked: bool) -> bytes:
     """Read something whose size is not known beforehand."""
     content = io.BytesIO()
     while block := stream.read(MEGABYTE):
         check_size(content.tell() + len(block), unpacked)
-        claims.add(len(block))
+        claim.cover(size=content.tell() + len(block))
         content.write(block)
     return content.getvalue()
 
 
-def _read_open_file(file: IO[bytes], claims: Claims) -> bytes:
+def _read_open_file(file: IO[bytes], claim: Claim) -> bytes:
     try:
         if hasattr(file, "read") and isinstance(file.read(0), bytes):
-            return _read_stream(file, claims, unpacked=False)
+            return _read_stream(file, claim, unpacked=False)
     except (OSError, ValueError) as error:
         raise InputError(f"Cannot read the open file: {clip(error, 80)}") from error
     raise InputError(
@@ -66,20 +66,20 @@ def source_name(source: Source) -> str:
     return Path(path).name if isinstance(path, str | os.PathLike) else "table"
 
 
-def _read(source: Source, claims: Claims) -> bytes:
+def _read(source: Source, claim: Claim) -> bytes:
     if isinstance(source, bytes):
         check_size(len(source))
-        claims.add(len(source))
+        claim.cover(size=len(source))
         return source
     if not isinstance(source, str | os.PathLike):
-        return _read_open_file(source, claims)
+        return _read_open_file(source, claim)
     path = Path(source)
     try:
         with path.open("rb") as file:
             if not path.is_file():
-                return _read_stream(file, claims, unpacked=False)
+                return _read_stream(file, claim, unpacked=False)
             check_size(size := path.stat().st_size)
-            claims.add(size)
+            claim.cover(size=size)
             return file.read()
     except OSError as error:
         raise InputError(f"Cannot open {quote(path.name)}: {error.strerror}.") from error
@@ -104,7 +104,7 @@ def _only_table(archive: zipfile.ZipFile) -> zipfile.ZipInfo:
     return files[tables[0]]
 
 
-def _unzip(data: bytes, claims: Claims) -> bytes:
+def _unzip(data: bytes, claim: Claim) -> bytes:
     with blame_file("zip file or workbook"), zipfile.ZipFile(io.BytesIO(data)) as archive:
         if "xl/workbook.xml" in archive.namelist():
             return data
@@ -113,17 +113,17 @@ def _unzip(data: bytes, claims: Claims) -> bytes:
         member = _only_table(archive)
         check_size(member.file_size, unpacked=True)
         with archive.open(member) as stream:
-            return _read_stream(stream, claims, unpacked=True)
+            return _read_stream(stream, claim, unpacked=True)
 
 
-def load(source: Source, claims: Claims) -> tuple[bytes, Format]:
+def load(source: Source, claim: Claim) -> tuple[bytes, Format]:
     """The content decides the format, because names and suffixes are often wrong."""
-    data = _read(source, claims)
+    data = _read(source, claim)
     if data.startswith(ZIP):
-        data = _unzip(data, claims)
+        data = _unzip(data, claim)
     elif data.startswith(b"\x1f\x8b"):
         with blame_file("gzip file"), gzip.open(io.BytesIO(data)) as stream:
-            data = _read_stream(stream, claims, unpacked=True)
+            data = _read_stream(stream, claim, unpacked=True)
     if data.startswith((ZIP, _XLS)):
         return data, "workbook"
     return data, "parquet" if re.match(rb"PAR1[\x00-\x08\x15]", data) else "text"

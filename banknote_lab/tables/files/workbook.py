@@ -4,8 +4,11 @@ import io
 import re
 import struct
 import zipfile
+from collections import Counter
 from collections.abc import Iterator
-from functools import partial, reduce
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import reduce
 from itertools import islice
 from typing import Any
 
@@ -21,37 +24,55 @@ from python_calamine import (
 from banknote_lab.errors import InputError
 from banknote_lab.hosting.limits import MIN_ROWS
 from banknote_lab.hosting.memory import MEGABYTE
-from banknote_lab.tables.cells import cell_text
+from banknote_lab.tables.cells import cell_text, loose_key
 from banknote_lab.tables.columns.ambiguous_numbers import check_points
-from banknote_lab.tables.files.budget import TEXT_CELL_BYTES, Claims, check_shape, check_size
+from banknote_lab.tables.files.budget import Claim, check_shape, check_size
 from banknote_lab.tables.files.grid import Grid, describe_start, settle_decimal, text_columns
-from banknote_lab.tables.files.header import SAMPLE_ROWS, find_outline
+from banknote_lab.tables.files.header import find_start
 from banknote_lab.tables.files.layout import Layout
+from banknote_lab.tables.files.sample import SAMPLE_ROWS
 from banknote_lab.tables.files.source import ZIP, blame_file
 from banknote_lab.tables.files.training_words import Known
 from banknote_lab.tables.phrases import quote, quoted
 
-_SHEET_CELL_BYTES = 32
+_GLOSSARY_COLUMNS = 5
+"""A glossary has its names in one of its first columns."""
+_TOP_ROWS = 10
+_GLOSSARY_NAME = re.compile(
+    r"glossar|dictionary|code ?book|read ?me|legend|metadata|definitions|^(?:variables|notes)$",
+    re.IGNORECASE,
+)
 _FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d{1,9})"[^>/]*>')
 _XLS_DIMENSIONS = re.compile(rb"\x00\x02\x0e\x00(.{12})\x00\x00", re.DOTALL)
 
 
-def _open(data: bytes, claims: Claims) -> CalamineWorkbook:
+@contextmanager
+def naming_sheet(sheet: str | None) -> Iterator[None]:
+    """The fault may be that the wrong sheet was read, so every error says which one was."""
+    try:
+        yield
+    except InputError as error:
+        if sheet is not None and not str(error).startswith(prefix := f"Sheet {quote(sheet)}: "):
+            error.args = (f"{prefix}{error}",)
+        raise
+
+
+def _open(data: bytes, claim: Claim) -> CalamineWorkbook:
     if data.startswith(ZIP):
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             unpacked = sum(member.file_size for member in archive.infolist())
         check_size(unpacked, unpacked=True)
-        claims.add(len(data) + 2 * unpacked)
+        claim.cover(size=unpacked)
     else:  # Every sheet of an xls file is laid out as it opens.
         sizes = (struct.unpack("<4xI2xH", found) for found in _XLS_DIMENSIONS.findall(data))
-        cells = sum(rows * columns for rows, columns in sizes if rows <= 2**16 and columns <= 256)
-        claims.add(10 * len(data) + cells * _SHEET_CELL_BYTES)
+        areas = (rows * columns for rows, columns in sizes if rows <= 2**16 and columns <= 256)
+        claim.cover(area=sum(areas))
     return CalamineWorkbook.from_filelike(io.BytesIO(data))
 
 
-def _largest_area(data: bytes) -> int:
-    """Cells up to the farthest filled one. The library takes memory for all, even empty ones."""
-    areas = [0]
+def _xlsx_area(data: bytes) -> int:
+    """Cells up to each sheet's farthest filled one. The library lays out even the empty ones."""
+    area = 0
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         for name in archive.namelist():
             rows, letters = 0, {b"A"}
@@ -61,8 +82,8 @@ def _largest_area(data: bytes) -> int:
                         letters.update(cell[0] for cell in cells)
                         rows = max(rows, int(cells[-1][1]))
             last = max(letters, key=lambda column: (len(column), column))
-            areas.append(rows * reduce(lambda number, letter: 26 * number + letter - 64, last, 0))
-    return max(areas)
+            area += rows * reduce(lambda number, letter: 26 * number + letter - 64, last, 0)
+    return area
 
 
 def _sheet_names(book: CalamineWorkbook, visible: bool = False) -> tuple[str, ...]:
@@ -74,31 +95,57 @@ def _sheet_names(book: CalamineWorkbook, visible: bool = False) -> tuple[str, ..
     )
 
 
-def list_sheets(data: bytes, claims: Claims) -> tuple[str, ...]:
+def list_sheets(data: bytes, claim: Claim) -> tuple[str, ...]:
     with blame_file("workbook"):
-        return _sheet_names(_open(data, claims))
+        return _sheet_names(_open(data, claim))
+
+
+def _top_words(sheet: CalamineSheet) -> list[list[str]]:
+    """The first rows, with all but their text left blank."""
+    rows = (row for row in _first_rows(sheet, 0) if any(row))
+    return [[loose_key(c) if isinstance(c, str) else "" for c in row] for row in rows]
+
+
+def _explains(glossary: list[list[str]], table: list[list[str]]) -> bool:
+    """Whether a column of one sheet lists, once each, most of the names that head another."""
+    columns = [Counter(cells) for cells in zip(*glossary, strict=True)][:_GLOSSARY_COLUMNS]
+    headers = [set(row) - {""} for row in table[:_TOP_ROWS]]
+    return any(
+        sum(column[name] == 1 for name in names) > max(min(len(names), len(glossary)) / 2, 2)
+        for names in headers
+        for column in columns
+    )
 
 
 def _pick_sheet(book: CalamineWorkbook, wanted: str | None) -> CalamineSheet:
-    """The wanted sheet, or the first that is big enough to train on, or else the biggest."""
+    """The wanted sheet. Or, glossaries aside, the first that can be trained on, or the biggest."""
     names = _sheet_names(book)
-    load = partial(book.get_sheet_by_name, load_merged_cells=False)
-    if wanted is not None:
-        if wanted not in names:
-            raise InputError(f"There is no sheet {quote(wanted)}. Choose from {quoted(names)}.")
-        return load(wanted)
-    sizes = {}
-    for name in _sheet_names(book, visible=True) or names:
-        sheet = load(name)
-        if sheet.height >= MIN_ROWS and sheet.width > 1:
-            return sheet
-        sizes[name] = (sheet.width > 1, sheet.height * sheet.width)
-    return load(max(sizes, key=sizes.__getitem__))
+    if wanted is not None and wanted not in names:
+        raise InputError(f"There is no sheet {quote(wanted)}. Choose from {quoted(names)}.")
+    names = (wanted,) if wanted is not None else _sheet_names(book, visible=True) or names
+    sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
+    tables = [sheet for sheet in sheets if sheet.width > 1]
+    if len(tables) < 2:
+        return max(tables or sheets, key=lambda sheet: sheet.height)
+    words = {sheet.name: _top_words(sheet) for sheet in tables}
+
+    def is_glossary(name: str) -> bool:
+        others = (rows for other, rows in words.items() if other != name)
+        return bool(_GLOSSARY_NAME.search(name)) or any(_explains(words[name], o) for o in others)
+
+    tables = [sheet for sheet in tables if not is_glossary(sheet.name)] or tables
+    biggest = max(tables, key=lambda sheet: sheet.height * sheet.width)
+    return next((sheet for sheet in tables if sheet.height >= MIN_ROWS), biggest)
 
 
 def _rows(sheet: CalamineSheet, skip: int) -> Iterator[list[Any]]:
     """Rows from the top of the sheet, but from its first used column."""
     return islice(sheet.iter_rows(preserve_errors=True), skip, None)
+
+
+def _first_rows(sheet: CalamineSheet, skip: int) -> list[list[Any]]:
+    with blame_file("workbook"):
+        return list(islice(_rows(sheet, skip), min(SAMPLE_ROWS, 20 + 100_000 // sheet.width)))
 
 
 def _text(cell: object, decimal: str = ".") -> str:
@@ -107,36 +154,41 @@ def _text(cell: object, decimal: str = ".") -> str:
     return cell.value if isinstance(cell, CellError) else str(cell)
 
 
-def read_workbook(data: bytes, layout: Layout, claims: Claims, known: Known | None) -> Grid:
+def read_workbook(data: bytes, layout: Layout, claim: Claim, words: Known | None) -> Grid:
     with blame_file("workbook"):
-        book = _open(data, claims)
+        book = _open(data, claim)
         if data.startswith(ZIP):
-            claims.add(_largest_area(data) * _SHEET_CELL_BYTES)
+            claim.cover(area=_xlsx_area(data))
         sheet = _pick_sheet(book, layout.sheet)
-    if not sheet.height:
-        raise InputError(f"The sheet {quote(sheet.name)} is empty. Choose one that holds a table.")
-    check_shape(columns=sheet.width)
-    claims.add(sheet.height * sheet.width * 2 * TEXT_CELL_BYTES)
+    with naming_sheet(sheet.name):
+        grid = _read_sheet(sheet, layout, claim, words)
+    grid.sheets = _sheet_names(book)
+    if len(grid.sheets) > 1:
+        total = len(grid.sheets)
+        grid.notes.insert(0, f"Read the sheet {quote(sheet.name)}, one of {total} in the workbook.")
+    return grid
 
+
+def _read_sheet(sheet: CalamineSheet, layout: Layout, claim: Claim, words: Known | None) -> Grid:
+    if not sheet.height:
+        raise InputError("It is empty. Choose a sheet that holds a table.")
+    check_shape(columns=sheet.width)
+    claim.cover(rows=sheet.height, columns=sheet.width)
     skip = layout.skip_lines or 0
-    with blame_file("workbook"):
-        first = list(islice(_rows(sheet, skip), min(SAMPLE_ROWS, 20 + 100_000 // sheet.width)))
+    first = _first_rows(sheet, skip)
     sample = [[_text(cell) for cell in row] for row in first]
-    outline = find_outline(sample, layout.header, layout.skip_lines is not None, False, known)
-    sheets, notes = _sheet_names(book), []
-    if len(sheets) > 1 and layout.sheet is None:
-        notes.append(f"Read the sheet {quote(sheet.name)}, one of {len(sheets)} in the workbook.")
-    notes += describe_start(sample, range(skip + 1, skip + 1 + len(sample)), outline)
+    start = find_start(sample, replace(layout, separator=None), words)
+    notes = describe_start(sample, range(skip + 1, skip + 1 + len(sample)), start)
     # Only numbers that are stored as text have a decimal mark. The others are given the same one.
-    typed_in = [[cell for cell in row if isinstance(cell, str)] for row in first[outline.body :]]
+    typed_in = [[cell for cell in row if isinstance(cell, str)] for row in first[start.body :]]
     dotted = not layout.decimal and any(re.search(r"\d\.\d{3}", " ".join(r)) for r in typed_in)
     decimal = settle_decimal(typed_in, Layout(decimal=layout.decimal), notes)
     with blame_file("workbook"):
-        rows = _rows(sheet, skip + outline.body)
-        columns = text_columns(([_text(c, decimal) for c in row] for row in rows), outline.width)
-    layout = Layout(None, None, decimal, outline.names is not None, skip + outline.top, sheet.name)
-    lines = skip + outline.body + 1 + np.arange(len(columns[0]))
-    grid = Grid(columns, outline.names, lines, layout, notes, sheets=sheets, title=outline.title)
+        rows = _rows(sheet, skip + start.body)
+        columns = text_columns(([_text(c, decimal) for c in row] for row in rows), start.width)
+    layout = Layout(None, None, decimal, start.names is not None, skip + start.top, sheet.name)
+    lines = skip + start.body + 1 + np.arange(len(columns[0]))
+    grid = Grid(columns, start.names, lines, layout, notes, title=start.title)
     grid.drop(grid.blank_rows(), "blank row")
     grid.drop_extras()
     if dotted:

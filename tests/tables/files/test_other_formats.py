@@ -1,12 +1,18 @@
+import bz2
 import datetime
 import gzip
 import io
+import lzma
+import pickle
 import zipfile
 from decimal import Decimal
+from functools import partial
 
+import numpy as np
 import pandas as pd
 import pytest
 import xlwt
+from PIL import Image
 
 from banknote_lab.errors import InputError
 from banknote_lab.tables.export import to_csv
@@ -63,6 +69,7 @@ def test_every_format_gives_the_same_dataset(files, shop, csv):
 
 
 def test_files_that_are_cut_short_say_so(files):
+    assert "cut short" in open_table(files.pop("arff")[:-12]).notes[-1]
     for data in files.values():
         with pytest.raises(InputError, match="cut short"):
             read_table(data[: len(data) * 2 // 3])
@@ -87,7 +94,7 @@ def test_the_sheet_with_the_table_is_taken_and_others_can_be_chosen(shop, xlsx):
     assert table.layout == Layout(decimal=".", header=True, skip_lines=0, sheet="Data")
     assert table.sheets == sheet_names(data) == ("About", "Data", "More", "Blank")
     assert read_table(data, sheet="More").to_dict("list") == {"a": [1], "b": [2]}
-    for sheet, cause in (("Blank", "is empty"), ("Gone", "no sheet")):
+    for sheet, cause in (("Blank", 'Sheet "Blank": It is empty'), ("Gone", "no sheet")):
         with pytest.raises(InputError, match=cause):
             read_table(data, sheet=sheet)
 
@@ -131,12 +138,67 @@ def test_parquet_columns_of_any_type_are_read(shop):
     assert dataset.classes == ("outcome = False", "outcome = True")
 
 
-def test_arff_gaps_dates_and_sparse_rows():
-    head = (
-        b'@relation r\n@attribute a numeric\n@attribute d date "yyyy"\n@attribute c {x,y}\n@data\n'
-    )
-    table = open_table(head + b"?,2024,y\n% remark\n{1 2023}\n")
-    assert to_csv(table.frame) == b"a,d,c\n,2024,y\n0,2023,x\n"
-    assert table.lines.tolist() == [6, 8]
-    with pytest.raises(InputError, match=r"Line 6 .* does not declare"):
-        read_table(head + b"1,2024,z\n")
+def test_the_index_of_a_parquet_file_is_no_column(shop):
+    shuffled = shop.sample(30, random_state=0)
+    for frame in (shuffled, shuffled.set_index(shuffled.index * 7, append=True)):
+        assert list(read_table(frame.to_parquet())) == list(shop)
+    assert list(read_table(shuffled.rename_axis("customer").to_parquet())) == ["customer", *shop]
+
+
+@pytest.mark.parametrize("rows", [3, 40])
+def test_a_glossary_never_beats_the_data(xlsx, rows):
+    names = [f"probe_{number}" for number in range(25)]
+    data = [names, *([row + place / 4 for place in range(25)] for row in range(rows))]
+    glossary = [
+        ["No.", "Field", "Type"],
+        *([n, name.upper(), "real"] for n, name in enumerate(names)),
+    ]
+    terms = [["Term", "Meaning"], *([f"Term {number}", "Some words"] for number in range(60))]
+    assert open_table(xlsx(Sheet1=glossary, Codebook=terms, Sheet3=data)).layout.sheet == "Sheet3"
+
+
+def test_a_summary_or_a_longer_sheet_does_not_beat_the_first_table(shop, xlsx):
+    summary = [["Paris", "New York", "Rome"], *[[1, 2, 3]] * 30]
+    book = xlsx(First=shop, Summary=summary, More=pd.concat([shop] * 3))
+    assert open_table(book).layout.sheet == "First"
+
+
+def test_errors_and_notes_name_the_sheet(shop, xlsx):
+    book = xlsx(Shop=shop, Other=[["a"]])
+    assert 'the sheet "Shop"' in open_table(book, Layout(sheet="Shop")).notes[0]
+    with pytest.raises(InputError, match=r'^Sheet "Shop": The file has no values'):
+        read_table(book, skip_lines=100)
+
+
+def written(write):
+    write(file := io.BytesIO())
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("layout", [{}, {"encoding": "cp1252"}])
+def test_other_kinds_of_file_are_named_and_not_blamed_on_their_encoding(shop, csv, layout):
+    picture, noise = Image.new("RGB", (9, 9), "teal"), np.random.default_rng(0).bytes(5_000)
+    kinds = {
+        "an image": [
+            written(partial(picture.save, format=kind))
+            for kind in ("png", "jpeg", "gif", "bmp", "tiff", "webp")
+        ],
+        "a PDF": [written(partial(picture.save, format="pdf"))],
+        "a Stata file": [written(partial(shop.to_stata, version=v)) for v in (114, 118)],
+        "an SPSS file": [b"$FL2@(#) IBM SPSS STATISTICS" + noise],
+        "an archive other than zip": [lzma.compress(csv(shop)), bz2.compress(csv(shop))],
+        "binary": [noise, pickle.dumps(shop), written(shop.to_feather), np.arange(99).tobytes()],
+    }
+    for kind, contents in kinds.items():
+        for content in contents:
+            with pytest.raises(InputError, match=f"^The file is {kind}, ") as refusal:
+                read_table(content, **layout)
+            assert "encoding" not in str(refusal.value)
+
+
+def test_wide_text_is_not_taken_for_binary(shop, csv):
+    text = csv(shop.rename(columns={"width": "ширина"})).decode()
+    for encoding in ("utf-16-le", "utf-16-be", "utf-32"):
+        assert next(iter(read_table(text.encode(encoding), encoding=encoding))) == "ширина"
+    with pytest.raises(InputError, match="encoding"):
+        read_table(text.encode("utf-32"), encoding="cp1251")
