@@ -25,6 +25,11 @@ BLANK = "(blank)"
 LABEL_NAMES = frozenset(
     {"class", "label", "labels", "target", "y", "outcome", "classe", "clase", "klasse", "класс"}
 )
+YES = frozenset(
+    {"1", "true", "t", "yes", "y", "oui", "ja", "si", "sí", "sim", "да", "wahr", "vrai"}
+)
+NO = frozenset({"0", "false", "f", "no", "n", "non", "nein", "não", "нет", "falsch", "faux"})
+_WORDLESS = YES | NO | {"+", "-", "pos", "neg", "positive", "negative", "on", "off"}
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _TIME = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m)? ?(?:z|utc|[+-]\d\d:?\d\d)?"
@@ -57,6 +62,13 @@ def category_key(text: str) -> str:
         digits = digits.rstrip("0").rstrip(".") if "." in digits else digits
         return "0" if digits == "-0" else digits
     return key.removesuffix(".") or key
+
+
+def say_nothing_alone(keys: Collection[str]) -> bool:
+    """Whether values need their column's name. F is False beside T, but not beside M."""
+    return set(keys) <= _WORDLESS or any(
+        _NUMERAL.fullmatch(key) or (key in _WORDLESS and len(key) > 1) for key in keys
+    )
 
 
 def name_key(name: object) -> str:

@@ -1,18 +1,22 @@
-"""A two-class table that is ready to train on."""
+"""A table that is ready to train on."""
 
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from typing import Literal
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
+from pyarrow import csv
 
 from banknote_lab.tables.schema import Schema
 
-Role = Literal["label", "number", "category", "ignore"]
+Role = Literal["label", "number", "category", "id", "date", "ignore"]
+CHOOSABLE_ROLES: tuple[Role, ...] = ("number", "category", "id", "date", "ignore")
 
 
 @dataclass(frozen=True)
@@ -29,13 +33,15 @@ class Dataset:
     features: pd.DataFrame
     """Rows numbered from 0. Each column is float64 or a categorical of text; a gap is NaN."""
     labels: pd.Series
-    """A categorical of the two class names, the negative class first."""
+    """A categorical of the class names. Of two, the negative class comes first."""
     schema: Schema
     name: str
     notes: list[str] = field(default_factory=list)
     """What was left out, changed or looks wrong, as plain text."""
     bundled: str | None = None
     """The name that `bundled_dataset` knows it by, unless it came from a file."""
+    generated_with: Mapping[str, float] = field(default_factory=dict)
+    """The `noise` and `rows` that `bundled_dataset` needs, where they are not the usual ones."""
     roles: tuple[ColumnRole, ...] = ()
     """Every column of the file, in order."""
     ids: Mapping[str, pd.Series] = field(default_factory=dict)
@@ -46,9 +52,8 @@ class Dataset:
     """The first of the rows that a separate test file added. They come last."""
 
     @property
-    def classes(self) -> tuple[str, str]:
-        negative, positive = self.labels.cat.categories
-        return negative, positive
+    def classes(self) -> tuple[str, ...]:
+        return tuple(self.labels.cat.categories)
 
     @cached_property
     def codes(self) -> NDArray[np.int8]:
@@ -61,12 +66,21 @@ class Dataset:
 
     @cached_property
     def digest(self) -> str:
-        """A SHA-256 of all that training sees. The file's and classes' names are not in it."""
+        """A SHA-256 of all that training and the split see, whatever the file and classes are called."""
         digest = hashlib.sha256(self.schema.model_dump_json().encode())
         digest.update(self.codes.tobytes())
-        for _, column in self.features.items():
-            if isinstance(column.dtype, pd.CategoricalDtype):
-                digest.update(repr(column.cat.categories.tolist()).encode())
-                column = column.cat.codes
-            digest.update(np.ascontiguousarray(column.to_numpy()).data)
+        digest.update(repr((list(self.ids), list(self.dates), self.test_from)).encode())
+        for _, column in chain(self.features.items(), self.ids.items(), self.dates.items()):
+            digest.update(_content(column))
         return digest.hexdigest()
+
+
+def _content(column: pd.Series) -> bytes | memoryview:
+    if column.dtype == np.float64:
+        return np.ascontiguousarray(column.to_numpy()).data
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return repr(column.cat.categories.tolist()).encode() + column.cat.codes.to_numpy().tobytes()
+    # Arrow spells out a million IDs or dates several times as fast as pandas hashes them.
+    file = pa.BufferOutputStream()
+    csv.write_csv(pa.table({"cells": pa.array(column, from_pandas=True)}), file)
+    return memoryview(file.getvalue())

@@ -1,6 +1,7 @@
 """Pieces of notes and messages: short, plain and on one line."""
 
 from collections.abc import Sequence
+from decimal import Decimal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,6 +19,12 @@ def quote(text: object) -> str:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def rounded(number: float, digits: int) -> str:
+    """So many significant digits, written out: `800,000`, not `8e+05`."""
+    text = f"{number:.{digits}g}"
+    return f"{Decimal(text):,f}" if 1e-9 < abs(number) < 1e18 else text
 
 
 def listed(items: Sequence[str], most: int = 6, total: int | None = None) -> str:

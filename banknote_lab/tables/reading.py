@@ -8,7 +8,8 @@ import pandas as pd
 
 from banknote_lab.errors import InputError
 from banknote_lab.tables.columns.building import build_dataset
-from banknote_lab.tables.columns.labels import LabelNeeded, PositiveNeeded
+from banknote_lab.tables.columns.classes import PositiveNeeded
+from banknote_lab.tables.columns.labels import LabelNeeded
 from banknote_lab.tables.dataset import ColumnRole, Dataset
 from banknote_lab.tables.files.layout import ENCODINGS, SEPARATORS, Layout
 from banknote_lab.tables.files.source import Source

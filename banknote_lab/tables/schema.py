@@ -4,6 +4,10 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from banknote_lab.tables.cells import category_key, say_nothing_alone
+
+MAX_CLASSES = 50
+
 
 class _Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -28,10 +32,20 @@ class Feature(Column):
 
 
 class Label(Column):
-    values: tuple[tuple[str, ...], tuple[str, ...]]
-    """How the file spelt the negative class (or all the rest), and the positive one."""
+    values: tuple[tuple[str, ...], ...] = Field(min_length=2, max_length=MAX_CLASSES)
+    """How the file spelt each class. Of two, the negative one (or all the rest) comes first."""
     genuine_is_positive: bool = False
     """For banknotes: whether Genuine was picked as the positive class, in place of Forged."""
+
+    def in_words(self, class_name: str) -> str:
+        """A class's name as it can stand alone in a sentence: `Forged`, but `Churn = No`."""
+        values = [spellings[0] for spellings in self.values if spellings]
+        if not say_nothing_alone([category_key(value) for value in values]):
+            return class_name
+        if class_name in values:
+            return f"{self.name} = {class_name}"
+        is_rest = class_name == f"not {values[-1]}"
+        return f"{self.name} ≠ {values[-1]}" if is_rest else class_name
 
 
 class Schema(_Frozen):

@@ -26,7 +26,7 @@ def shop():
 def notes():
     """The banknote table as UCI codes it."""
     dataset = bundled_dataset("banknotes")
-    return dataset.features.assign(**{"class": dataset.is_positive.astype(int)})
+    return dataset.features.assign(**{"class": dataset.codes.astype(int)})
 
 
 @pytest.fixture(scope="session")

@@ -76,12 +76,12 @@ def test_random_tables_in_random_layouts_read_back_equal(seed, xlsx):
     assert open_table(data, table.layout).frame.equals(table.frame)
     dataset = build_dataset(table, None if header else f"column {place + 1}")
     assert [plain(column) for _, column in dataset.features.items()] == columns
-    assert dataset.is_positive.tolist() == [label == classes[1] for label in labels]
+    assert dataset.labels.tolist() == labels
     for frame in (table.frame, open_table(to_csv(table.frame)).frame):
         assert match(frame, dataset.schema, list(dataset.features)).features.equals(
             dataset.features
         )
-        np.testing.assert_array_equal(true_labels(frame, dataset.schema), dataset.is_positive)
+        np.testing.assert_array_equal(true_labels(frame, dataset.schema), dataset.codes)
 
 
 def test_no_text_trips_the_reading_of_numbers():

@@ -1,15 +1,18 @@
 """Recognising a copy of the banknote table by its values."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from banknote_lab.tables.bundled import bundled_dataset
-from banknote_lab.tables.cells import category_key, name_words
-from banknote_lab.tables.columns.labels import NO, YES, Classes
+from banknote_lab.tables.bundled import BUNDLED, bundled_dataset
+from banknote_lab.tables.cells import NO, YES, category_key, name_words
+from banknote_lab.tables.columns.classes import Classes
+from banknote_lab.tables.columns.labelling import Labelling, label_rows
+from banknote_lab.tables.columns.labels import LabelChoice
 from banknote_lab.tables.columns.roles import Profile
+from banknote_lab.tables.phrases import quote
 
 _SAMPLE_ROWS = 2_000
 _MOST_COLUMNS = 20
@@ -64,21 +67,49 @@ class Copy:
         said = {meanings.get(category_key(value)): value for value in classes.sizes}
         return said[True] if usual and said.keys() == {False, True} else usual
 
+    def label_among(self, candidates: list[Classes]) -> LabelChoice | None:
+        found = next(filter(self.forged_value, candidates), None)
+        return LabelChoice(found, "it holds the banknotes' classes") if found else None
+
+    def label_rows(
+        self, classes: Classes, positive: str | None, notes: list[str]
+    ) -> Labelling | None:
+        """The classes as Genuine and Forged, if the column holds them."""
+        if (forged := self.forged_value(classes)) is None:
+            return None
+        (genuine,) = set(classes.sizes) - {forged}
+        key = "forged" if positive is None else category_key(str(positive))
+        if key in IS_FORGED and (positive is None or key not in classes.keys):
+            positive = forged if IS_FORGED[key] else genuine
+        labelling = label_rows(classes, positive)
+        names = dict(zip((genuine, forged), BUNDLED["banknotes"].classes, strict=True))
+        header = quote(classes.column.header)
+        notes.append(
+            f"The rows are those of the UCI banknote table, so {quote(genuine)} in {header} is "
+            f"shown as {names[genuine]} and {quote(forged)} as {names[forged]}."
+        )
+        if forged != self.usual_forged_value(classes):
+            notes.append(
+                f"{header} calls those notes forged that the bundled table calls genuine, and the "
+                "other way round. The file was believed: check that it means what it says."
+            )
+        return replace(labelling, names=tuple(names[name] for name in labelling.names))
+
 
 def _rounded(values: NDArray[np.float64], decimals: int) -> NDArray[np.float64]:
     return values.clip(-1e9, 1e9).round(decimals)
 
 
 @cache
-def _known_rows() -> dict[tuple[float, ...], bool]:
+def _bundled_rows() -> dict[tuple[float, ...], bool]:
     notes = bundled_dataset("banknotes")
     rows = _rounded(notes.features.to_numpy(), _DECIMALS).tolist()
-    return dict(zip(map(tuple, rows), notes.is_positive.tolist(), strict=True))
+    return dict(zip(map(tuple, rows), (notes.codes == 1).tolist(), strict=True))
 
 
-def _likeness(values: NDArray[np.float64], known: NDArray[np.float64]) -> float:
+def _likeness(values: NDArray[np.float64], bundled: NDArray[np.float64]) -> float:
     return sum(
-        float(np.isin(np.unique(_rounded(values, decimals)), _rounded(known, decimals)).sum())
+        float(np.isin(np.unique(_rounded(values, decimals)), _rounded(bundled, decimals)).sum())
         for decimals in (_DECIMALS, 3, 4)
     )
 
@@ -90,11 +121,11 @@ def recognise(columns: list[Profile]) -> Copy | None:
         return None
     samples = {column.header: column.numbers.values[:_SAMPLE_ROWS] for column in numeric}
     names = {
-        max(samples, key=lambda header: _likeness(samples[header], known.to_numpy())): str(name)
-        for name, known in bundled_dataset("banknotes").features.items()
+        max(samples, key=lambda header: _likeness(samples[header], bundled.to_numpy())): str(name)
+        for name, bundled in bundled_dataset("banknotes").features.items()
     }
     values = _rounded(np.column_stack([samples[header] for header in names]), _DECIMALS)
-    found = [_known_rows().get(tuple(row)) for row in values.tolist()]
+    found = [_bundled_rows().get(tuple(row)) for row in values.tolist()]
     rows = np.flatnonzero([forged is not None for forged in found])
     if len(rows) < max(10, 0.5 * (~np.isnan(values).any(axis=1)).sum()):
         return None

@@ -1,131 +1,75 @@
-"""Which column is the label, and which of its values is the positive class."""
+"""Which column is the label. A guess must be clear: otherwise the user is asked."""
 
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-import numpy as np
-import pandas as pd
-from numpy.typing import NDArray
-
 from banknote_lab.errors import InputError
-from banknote_lab.hosting.limits import MAX_CATEGORIES
-from banknote_lab.tables.cells import (
-    GAPS,
-    LABEL_NAMES,
-    NUMBER_GAPS,
-    category_gaps,
-    category_key,
-    read_categories,
-)
+from banknote_lab.tables.cells import LABEL_NAMES
+from banknote_lab.tables.columns.classes import Classes, read_classes, why_not_label
 from banknote_lab.tables.columns.roles import Profile
-from banknote_lab.tables.numerals import is_number
-from banknote_lab.tables.phrases import listed, quote, quoted
+from banknote_lab.tables.phrases import quote, quoted
 
-_HINTS = LABEL_NAMES - {"y"} | {
+_OUTCOMES = LABEL_NAMES - {"y"} | {
     *("result", "response", "output", "diagnosis", "status", "decision", "classification"),
     *("churn", "churned", "exited", "attrition", "survived", "default", "fraud", "spam"),
     *("approved", "purchased", "admit", "genuine", "authentic", "counterfeit", "fake", "forged"),
 }
+_KINDS = {"species", "variety", "cultivar", "digit", "genre", "kind", "type", "category"}
 _TRAITS = {"sex", "gender", "male", "female", "sexe", "sexo", "geschlecht"}
 _TRAITS |= {"marital", "smoking", "employment"}
-YES = frozenset(
-    {"1", "true", "t", "yes", "y", "oui", "ja", "si", "sí", "sim", "да", "wahr", "vrai"}
-)
-NO = frozenset({"0", "false", "f", "no", "n", "non", "nein", "não", "нет", "falsch", "faux"})
-_FINDINGS = {"counterfeit", "fake", "forged", "fraud", "bad", "fail", "abnormal", "+"}
-_WORDLESS = YES | NO | {"+", "-", "pos", "neg", "positive", "negative", "on", "off"}
-
-_LAST = "it comes last, and has few values"
-_ONLY = "no other likely column has two values"
-_HINTED = "its name suggests it, and it has two values"
-GUESSES = (_LAST, _ONLY, _HINTED)
-"""Reasons that are weak enough to deserve a note."""
 
 
 class LabelNeeded(InputError):
-    """It is not clear which column is the label. `candidates` has the likeliest first."""
+    """It is not clear which column is the label.
+
+    `candidates` has the columns that could be it, the likeliest first. There may be none.
+    """
 
     def __init__(self, message: str, candidates: list[str]) -> None:
         super().__init__(message)
         self.candidates = candidates
 
 
-class PositiveNeeded(InputError):
-    """The label has more than two classes. `classes` has the number of rows of each."""
-
-    def __init__(self, label: str, classes: dict[str, int], problem: str = "") -> None:
-        sizes = listed([f"{quote(name)} ({rows:,})" for name, rows in classes.items()], 8)
-        super().__init__(
-            f"{problem}The label {quote(label)} has {len(classes)} classes: {sizes}. Choose a "
-            "positive class to tell from the rest, or another column as the label."
-        )
-        self.label, self.classes = label, classes
+@dataclass(frozen=True)
+class LabelChoice:
+    classes: Classes
+    reason: str
+    is_guess: bool = False
 
 
-@dataclass(frozen=True, eq=False)
-class Classes:
-    """A column read as a label."""
-
-    column: Profile
-    values: pd.Categorical
-    merged: NDArray[np.bool_]
-    sizes: dict[str, int]
-    """Rows of each class, the largest first."""
-
-    @property
-    def is_binary(self) -> bool:
-        """A few mistyped labels do not stop a column from being recognised as the label."""
-        rows = list(self.sizes.values())
-        return len(rows) >= 2 and sum(rows[2:]) <= min(rows[1] / 5, 1 + sum(rows) / 50)
-
-    @property
-    def keys(self) -> frozenset[str]:
-        return frozenset(map(category_key, self.sizes))
-
-    @property
-    def is_wordless(self) -> bool:
-        """Whether the values say nothing alone. F is False beside T, but not beside M."""
-        return self.keys <= _WORDLESS or any(
-            is_number(key) or (key in _WORDLESS and len(key) > 1) for key in self.keys
-        )
-
-    def is_called(self, words: frozenset[str] | set[str]) -> bool:
-        return bool(words & set(self.column.words))
+def _has_label_name(column: Profile) -> bool:
+    return " ".join(column.words) in LABEL_NAMES
 
 
-def read_classes(column: Profile) -> Classes | None:
-    """None if the column has too many values. `None` and `NA` are classes where they must be."""
-    if not column.has_few_values:
-        return None
-    keys = set(
-        map(category_key, read_categories(column.cells.drop_duplicates(), ()).values.categories)
-    )
-    proper = keys - NUMBER_GAPS
-    gaps = category_gaps(column.na_is_category and len(proper) != 2)
-    if len(proper) >= 2 and all(is_number(key) or key in YES | NO for key in proper):
-        gaps = NUMBER_GAPS
-    elif len(keys - GAPS) == 1:
-        gaps = GAPS - {"na", "n/a", "null"}
-    read = read_categories(column.cells, gaps)
-    sizes = read.values.value_counts().sort_values(ascending=False, kind="stable")
-    if len(sizes) > MAX_CATEGORIES:
-        return None
-    return Classes(column, read.values, read.merged, {k: int(n) for k, n in sizes.items()})
+def _is_called(classes: Classes, words: Iterable[str]) -> bool:
+    return not set(classes.column.words).isdisjoint(words)
 
 
-def rank_labels(columns: list[Profile]) -> list[Classes]:
-    """The columns that could be the label, the likeliest first."""
+def _names_kinds(classes: Classes) -> bool:
+    """`species` does. `payment type` and `marital status` are as likely to be features."""
+    words = set(classes.column.words) - {"name"}
+    return bool(words) and words <= _KINDS | _OUTCOMES
+
+
+def _ranked(columns: list[Profile]) -> list[Classes]:
     possible = [
         classes
         for classes in map(read_classes, columns)
-        if classes and 2 <= len(classes.sizes) <= max(2, len(classes.values) / 3)
+        if classes
+        and len(classes.sizes) <= max(2, len(classes.values) / 3)
+        and not why_not_label(classes.column, classes)
     ]
+    first_words = Counter(tuple(classes.column.words[:1]) for classes in possible)
     return sorted(
         possible,
         key=lambda classes: (
+            classes.is_binary and _is_called(classes, _OUTCOMES | LABEL_NAMES),
+            _names_kinds(classes),
+            len(classes.trainable) >= 2,
             classes.is_binary,
-            " ".join(classes.column.words) in LABEL_NAMES,
-            classes.is_called(_HINTS),
-            not classes.is_called(_TRAITS),
+            not _is_called(classes, _TRAITS),
+            first_words[tuple(classes.column.words[:1])] == 1,  # Not one of `has_a`, `has_b`.
             classes.column in (columns[0], columns[-1]),
             classes.column.position,
         ),
@@ -133,98 +77,111 @@ def rank_labels(columns: list[Profile]) -> list[Classes]:
     )
 
 
-def _clear_label(ranked: list[Classes], columns: list[Profile]) -> tuple[Classes, str] | None:
-    def placed_at(end: list[Profile]) -> Classes | None:
-        column = next((c for c in end if c.role[0] != "ignore" and not c.is_tick), None)
-        return next((c for c in ranked if c.column is column and not c.is_called(_TRAITS)), None)
+class Candidates:
+    """The columns that could be the label, sorted into what the rules below ask about."""
 
-    first, last = placed_at(columns), placed_at(columns[::-1])
-    binary = [c for c in ranked if c.is_binary and not c.is_called(_TRAITS)]
-    named = [c for c in ranked if " ".join(c.column.words) in LABEL_NAMES]
-    hinted = [c for c in binary if c.is_called(_HINTS)]
-    # "Class" may also be a ticket's class, and "y" a coordinate.
-    sure = [c for c in named if c.is_binary or c is last or not binary]
-    if sure:
-        return (sure[0], "its name says so") if len(sure) == 1 else None
-    if last and last.is_binary:
-        if len(binary) == 1 and not named:
-            return last, "it is the only likely column with two values"
-        # Labels come first too. Only a flag at the front and words at the end settle that.
-        rival = first and first.is_binary and (last.is_wordless or not first.is_wordless)
-        if last in hinted or not (hinted or rival or named):
-            return last, _LAST
-        return None
-    if len(hinted) == 1 and not (last and last.is_called(_HINTS)):
-        return hinted[0], _HINTED
-    if last and len(last.sizes) <= 10:  # It may be a label with more classes.
-        return None if binary else (last, _LAST)
-    if len(binary) == 1 and not named:
-        return binary[0], _ONLY
-    return None
+    def __init__(self, columns: list[Profile]) -> None:
+        self.columns, self.ranked = columns, _ranked(columns)
+        likely = {c.column: c for c in self.ranked if not _is_called(c, _TRAITS)}
+        self.used = [c for c in columns if c.role[0] in ("number", "category") and not c.is_tick]
+        self.first = likely.get(self.used[0]) if self.used else None
+        self.last = likely.get(self.used[-1]) if self.used else None
+        self.binary = [classes for classes in likely.values() if classes.is_binary]
+        self.named = [classes for classes in self.ranked if _has_label_name(classes.column)]
+        self.outcomes = [classes for classes in self.binary if _is_called(classes, _OUTCOMES)]
+
+    def question(self, problem: str = "It is not clear which column is the label.") -> LabelNeeded:
+        names = [classes.column.header for classes in self.ranked]
+        if names:
+            return LabelNeeded(f"{problem} Choose the label from {quoted(names)}.", names)
+        return LabelNeeded(f"{problem} Training needs a column that gives each row's class.", [])
 
 
-def label_needed(problem: str, ranked: list[Classes], columns: list[Profile]) -> LabelNeeded:
-    names = [classes.column.header for classes in ranked]
-    if not names:
-        return LabelNeeded(
-            f"{problem} No column holds two classes: training needs one that says which class "
-            "each row belongs to.",
-            [column.header for column in reversed(columns)],
-        )
-    return LabelNeeded(f"{problem} Choose the label from {quoted(names)}.", names)
+def _by_name(found: Candidates) -> LabelChoice | None:
+    """`Class` may also be a ticket's class, and `y` a coordinate."""
+    sure = [c for c in found.named if c.is_binary or c is found.last or not found.binary]
+    if len(sure) > 1:
+        raise found.question()
+    return LabelChoice(sure[0], "its name says so") if sure else None
 
 
-def find_label(ranked: list[Classes], columns: list[Profile]) -> tuple[Classes, str]:
-    """The label and the reason for taking it."""
-    found = _clear_label(ranked, columns)
-    if found and found[0].is_called(_HINTS | LABEL_NAMES):
-        return found
-    # Where the label has one class or too many, a column of two values is likely not meant.
-    for column in reversed(columns):
-        name = " ".join(column.words)
-        placed = column is columns[-1] and not (column.named and found)
-        if name in _HINTS or placed:
+def _refuse_unfit_label(found: Candidates) -> None:
+    """Where the column that is meant cannot be the label, no other takes its place."""
+    closing = (c for c in reversed(found.columns) if c.role[0] != "id" and c.distinct)
+    last = next((column for column in closing if column.role[0] != "date"), None)
+    for column in reversed(found.columns):
+        # A `y` beside an `x` is a coordinate.
+        is_meant = _has_label_name(column) and (column.words != ["y"] or column is last)
+        if is_meant or column is last or " ".join(column.words) in _OUTCOMES:
             classes = read_classes(column)
-            one = classes is not None and len(classes.sizes) == 1
-            if (one or name in LABEL_NAMES) and (problem := why_not_label(column, classes)):
-                raise label_needed(problem, ranked, columns)
-    if found:
-        return found
-    raise label_needed("It is not clear which column is the label.", ranked, columns)
+            has_one = classes is not None and len(classes.sizes) == 1
+            spared = column is not last and found.last in found.outcomes
+            if (has_one or is_meant) and not spared and (why := why_not_label(column, classes)):
+                raise found.question(why)
 
 
-def why_not_label(column: Profile, classes: Classes | None) -> str:
-    """Nothing, if the column has two or more classes."""
-    if classes is None:
-        held = f"{column.distinct:,} different values"
-    elif len(classes.sizes) < 2:
-        held = f"only one class, {quoted(list(classes.sizes))}" if classes.sizes else "no values"
-    else:
-        return ""
-    return f"The column {quote(column.header)} has {held}, so it cannot be the label."
+def _last_with_two_values(found: Candidates) -> LabelChoice | None:
+    first, last = found.first, found.last
+    if not (last and last.is_binary):
+        return None
+    if found.binary == [last] and not found.named:
+        return LabelChoice(last, "it is the only likely column with two values")
+    # Labels come first too. Only a flag at the front and words at the end settle that.
+    rival = first and first.is_binary and (last.is_wordless or not first.is_wordless)
+    one_of_several = sum(classes.keys == last.keys for classes in found.binary) > 2
+    if last not in found.outcomes and (found.outcomes or found.named or rival or one_of_several):
+        raise found.question()
+    return LabelChoice(last, "it comes last, and has two values", is_guess=True)
 
 
-def pick_positive(classes: Classes, wanted: str | None, default: str | None) -> str:
-    """The wanted class, or else the default, or else the rarer of two."""
-    header, sizes = classes.column.header, classes.sizes
-    if wanted is not None:
-        key = category_key(str(wanted))
-        for value in sizes:
-            if key in (category_key(value), category_key(f"{header} = {value}")):
-                return value
-        raise PositiveNeeded(header, sizes, f"There is no class {quote(wanted)}. ")
-    if len(sizes) > 2:
-        raise PositiveNeeded(header, sizes)
-    # Of two classes of one size, the one that sounds like a finding, or else the later one.
-    keys = {value: category_key(value) for value in sizes}
-    return default or max(sizes, key=lambda v: (-sizes[v], keys[v] in _FINDINGS, keys[v]))
+def _named_like_an_outcome(found: Candidates) -> LabelChoice | None:
+    if len(found.outcomes) != 1 or (found.last and _is_called(found.last, _OUTCOMES)):
+        return None
+    return LabelChoice(found.outcomes[0], "its name suggests it", is_guess=True)
 
 
-def class_names(classes: Classes, positive: str) -> tuple[str, str]:
-    """Names that can stand alone, the negative class first."""
-    rest = [value for value in classes.sizes if value != positive]
-    header = classes.column.header
-    if not classes.is_wordless:
-        return rest[0] if len(rest) == 1 else f"not {positive}", positive
-    negative = f"{header} = {rest[0]}" if len(rest) == 1 else f"{header} ≠ {positive}"
-    return negative, f"{header} = {positive}"
+def _last_with_many_classes(found: Candidates) -> LabelChoice | None:
+    """Rows to classify often end in a category too, so coming last is not enough."""
+    if not (last := found.last):
+        return None
+    only_words = [column for column in found.used if not column.is_numeric] == [last.column]
+    if any(len(classes.trainable) >= 2 for classes in found.binary):
+        raise found.question()
+    if _names_kinds(last) and all(column.is_numeric for column in found.used[:-1]):
+        return LabelChoice(last, "it comes last, and its name suggests it", is_guess=True)
+    if only_words and not last.column.named:
+        return LabelChoice(last, "it comes last, and no other column has words", is_guess=True)
+    raise found.question()
+
+
+def _only_with_two_values(found: Candidates) -> LabelChoice | None:
+    if len(found.binary) != 1 or found.named:
+        return None
+    return LabelChoice(found.binary[0], "no other likely column has two values", is_guess=True)
+
+
+_RULES = (
+    _by_name,
+    _refuse_unfit_label,
+    _last_with_two_values,
+    _named_like_an_outcome,
+    _last_with_many_classes,
+    _only_with_two_values,
+)
+"""The first rule that chooses, or asks, decides."""
+
+
+def find_label(found: Candidates) -> LabelChoice:
+    for rule in _RULES:
+        if choice := rule(found):
+            return choice
+    raise found.question()
+
+
+def chosen_label(columns: list[Profile], header: str) -> LabelChoice:
+    column = next((column for column in columns if column.header == header), None)
+    classes = read_classes(column) if column else None
+    problem = why_not_label(column, classes) if column else f"There is no column {quote(header)}."
+    if problem or classes is None:
+        raise Candidates(columns).question(problem)
+    return LabelChoice(classes, "your choice")

@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 from banknote_lab.hosting.limits import MAX_CATEGORIES
 from banknote_lab.tables.cells import BLANK, cell_text
 from banknote_lab.tables.columns.roles import MAYBE_ID, Profile
-from banknote_lab.tables.phrases import count, on_lines, quote, quoted
+from banknote_lab.tables.phrases import count, on_lines, quote, quoted, rounded
 
 _MOST_OF_A_KIND = 8
 _DAMAGE_JUMP = 15
 
-Finding = tuple[str, str]
-"""What kind of thing was found, and what to say about it."""
+Observation = tuple[str, str]
+"""What kind of thing was seen in a column, and what to say about it."""
 
 
 def _damaged(values: NDArray[np.float64]) -> tuple[NDArray[np.intp], float]:
@@ -32,21 +32,24 @@ def _damaged(values: NDArray[np.float64]) -> tuple[NDArray[np.intp], float]:
     return np.arange(0), usual
 
 
-def _gives_away(feature: pd.Series, positive: NDArray[np.bool_]) -> bool:
-    """Whether one cut, or the categories alone, part the classes without a mistake."""
+def _gives_away(feature: pd.Series, codes: NDArray[np.int8]) -> bool:
+    """Whether a few cuts, or the categories alone, part the classes without a mistake."""
     if feature.count() < len(feature) / 2:
         return False
-    if isinstance(feature.dtype, pd.CategoricalDtype):
-        codes = feature.cat.codes.to_numpy()
-        one, other = (set(pd.unique(codes[rows])) - {-1} for rows in (positive, ~positive))
-        return bool(one and other) and not one & other
+    is_category = isinstance(feature.dtype, pd.CategoricalDtype)
+    cells = (feature.cat.codes if is_category else feature).to_numpy()
     # Nearly every column shows in a few rows that its classes overlap.
     for step in (len(feature) // 500 | 1, 1):
-        values, side = feature.to_numpy()[::step], positive[::step]
-        one, other = values[side & ~np.isnan(values)], values[~side & ~np.isnan(values)]
-        if len(one) and len(other) and one.max() >= other.min() and other.max() >= one.min():
+        values, classes = cells[::step], codes[::step]
+        filled = values >= 0 if is_category else ~np.isnan(values)
+        order = np.argsort(values[filled], kind="stable")
+        values, classes = values[filled][order], classes[filled][order]
+        changes = classes[1:] != classes[:-1]
+        if (changes & (values[1:] == values[:-1])).any():
             return False
-    return bool(len(one) and len(other))
+        if not is_category and changes.sum() >= max(len(np.unique(classes)), 1):
+            return False
+    return bool(changes.any())
 
 
 def respellings(
@@ -58,81 +61,76 @@ def respellings(
     return f"has {count(len(rows), 'value')} spelt another way ({on_lines(lines[rows])}): {example}"
 
 
-def _findings(
-    column: Profile, feature: pd.Series, positive: NDArray[np.bool_], lines: NDArray[np.int64]
-) -> Iterator[Finding]:
+def _of_categories(
+    column: Profile, feature: pd.Series, lines: NDArray[np.int64]
+) -> Iterator[Observation]:
+    if (kinds := len(feature.cat.categories)) > MAX_CATEGORIES:
+        yield "many categories", f"has {kinds:,} categories, of which the rarer are pooled"
+    if column.blank_is_category:
+        blanks = f"{count(column.blanks.sum(), 'row')} ({on_lines(lines[column.blanks])})"
+        yield "telling blanks", f"is blank in {blanks}, which count as the category {BLANK}"
+    if len(rows := np.flatnonzero(column.categories.merged)):
+        yield "other spellings", respellings(column.cells, rows, feature.iloc[rows[0]], lines)
+
+
+def _of_numbers(
+    column: Profile, feature: pd.Series, lines: NDArray[np.int64]
+) -> Iterator[Observation]:
+    if column.role[1] == MAYBE_ID:
+        yield "what may be an ID", "was kept, but may be an ID. If it is one, give it that role"
+    if len(strays := column.numbers.unreadable):
+        texts = [cell_text(cell) for cell in column.cells.iloc[strays[:100]].unique()]
+        said = (
+            f"has {count(len(strays), 'value')} that cannot be read as a number, such "
+            f"as {quoted(texts[:3])}, treated as missing ({on_lines(lines[strays])})"
+        )
+        yield "unreadable values", said
+    damaged, usual = _damaged(feature.to_numpy())
+    if len(damaged):
+        said = (
+            f"has {count(len(damaged), 'value')} that may be damaged, such as "
+            f"{rounded(feature.iloc[damaged[0]], 10)} among values of about {rounded(usual, 2)} in "
+            f"size ({on_lines(lines[damaged])}). Nothing was changed: check for a lost decimal "
+            "mark or a code for missing"
+        )
+        yield "values that look damaged", said
+    if len(rows := column.numbers.respelled):
+        yield "other spellings", respellings(column.cells, rows, feature.iloc[rows[0]], lines)
+
+
+def _observe(
+    column: Profile, feature: pd.Series, codes: NDArray[np.int8], lines: NDArray[np.int64]
+) -> Iterator[Observation]:
     gaps = feature.isna().to_numpy().copy()
     if isinstance(feature.dtype, pd.CategoricalDtype):
-        changed = np.flatnonzero(column.categories.merged)
-        if (kinds := len(feature.cat.categories)) > MAX_CATEGORIES:
-            yield "many categories", f"has {kinds:,} categories, of which the rarer are pooled"
-        if column.blank_is_category:
-            yield (
-                "blanks that count as a category",
-                (
-                    f"is blank in {count(column.blanks.sum(), 'row')} "
-                    f"({on_lines(lines[column.blanks])}), which count as the category {BLANK}"
-                ),
-            )
+        yield from _of_categories(column, feature, lines)
     else:
-        if column.role[1] == MAYBE_ID:
-            yield "what may be an ID", "was kept, but may be an ID. If it is one, leave it out"
-        changed, strays = column.numbers.respelled, column.numbers.unreadable
-        gaps[strays] = False
-        if len(strays):
-            texts = [cell_text(cell) for cell in column.cells.iloc[strays[:100]].unique()]
-            yield (
-                "unreadable values",
-                (
-                    f"has {count(len(strays), 'value')} that cannot be read as a number, such "
-                    f"as {quoted(texts[:3])}, treated as missing ({on_lines(lines[strays])})"
-                ),
-            )
-        damaged, usual = _damaged(feature.to_numpy())
-        if len(damaged):
-            yield (
-                "values that look damaged",
-                (
-                    f"has {count(len(damaged), 'value')} that may be damaged, such as "
-                    f"{feature.iloc[damaged[0]]:.10g} among values of about {usual:.2g} in size "
-                    f"({on_lines(lines[damaged])}). Nothing was changed: check for a lost decimal "
-                    "mark or a code for missing"
-                ),
-            )
-    if len(changed):
-        yield "other spellings", respellings(column.cells, changed, feature.iloc[changed[0]], lines)
+        yield from _of_numbers(column, feature, lines)
+        gaps[column.numbers.unreadable] = False
     if gaps.any():
         yield (
             "missing values",
-            (
-                f"has {count(gaps.sum(), 'missing value')} ({on_lines(lines[gaps])}), "
-                "to be filled in from the training rows"
-            ),
+            f"has {count(gaps.sum(), 'missing value')} ({on_lines(lines[gaps])})",
         )
-    if _gives_away(feature, positive):
-        yield (
-            "a perfect prediction of the label",
-            (
-                "alone predicts the label perfectly. If it is known only once the answer is, "
-                "leave it out"
-            ),
-        )
+    if _gives_away(feature, codes):
+        advice = "If it is known only once the answer is, leave it out"
+        yield "a perfect prediction of the label", f"alone predicts the label perfectly. {advice}"
 
 
 def column_notes(
     columns: list[Profile],
     features: pd.DataFrame,
-    positive: NDArray[np.bool_],
+    codes: NDArray[np.int8],
     lines: NDArray[np.int64],
 ) -> list[str]:
-    """One note for each finding, until a kind has so many that the rest are only named."""
+    """One note for each observation, until a kind has so many that the rest are only named."""
     notes = []
     found: defaultdict[str, list[str]] = defaultdict(list)
     for column, (name, feature) in zip(columns, features.items(), strict=True):
-        for kind, finding in _findings(column, feature, positive, lines):
+        for kind, said in _observe(column, feature, codes, lines):
             found[kind].append(str(name))
             if len(found[kind]) <= _MOST_OF_A_KIND:
-                notes.append(f"{quote(name)} {finding}.")
+                notes.append(f"{quote(name)} {said}.")
     for kind, names in found.items():
         if rest := names[_MOST_OF_A_KIND:]:
             notes.append(f"Also found {kind} in {count(len(rest), 'more column')}: {quoted(rest)}.")

@@ -31,7 +31,7 @@ from banknote_lab.tables.files.grid import (
 from banknote_lab.tables.files.header import SAMPLE_ROWS, Row, find_outline, is_comment
 from banknote_lab.tables.files.layout import Layout
 from banknote_lab.tables.files.separators import find_separator, split_rows
-from banknote_lab.tables.files.training_words import Known
+from banknote_lab.tables.files.training_words import TrainingWords
 from banknote_lab.tables.numerals import all_finite
 from banknote_lab.tables.phrases import on_lines, quoted
 
@@ -161,7 +161,7 @@ def _line_spans(columns: list[pa.ChunkedArray], ragged: Ragged) -> NDArray[np.in
     return 1 + np.insert(breaks, places, [text.count("\n") for text in ragged.values()])
 
 
-def _mend(grid: Grid, ragged: dict[int, str], separator: str, cut_line: int | None) -> None:
+def mend_ragged(grid: Grid, ragged: dict[int, str], separator: str, cut_line: int | None) -> None:
     """Put ragged rows, given by line, back among the others without shifting any value."""
     width = len(grid.columns)
     rows: dict[int, Row] = {}
@@ -248,12 +248,16 @@ def _read_body(
     if ragged:
         claims.add(len(data) // width + 32 * total)
         cut_line = None if data.endswith(b"\n") else int(lines[-1])
-        _mend(grid, {int(lines[row]): text for row, text in ragged.items()}, separator, cut_line)
+        mend_ragged(
+            grid, {int(lines[row]): text for row, text in ragged.items()}, separator, cut_line
+        )
     _drop_blank_rows(grid, data, separator)
     grid.drop_extras()
 
 
-def read_delimited(data: bytes, layout: Layout, claims: Claims, known: Known | None) -> Grid:
+def read_delimited(
+    data: bytes, layout: Layout, claims: Claims, words: TrainingWords | None
+) -> Grid:
     """`data` is UTF-8 whose lines end in a line feed."""
     skip, notes = layout.skip_lines or 0, []
     first = _first_lines(data, skip)
@@ -268,7 +272,7 @@ def read_delimited(data: bytes, layout: Layout, claims: Claims, known: Known | N
     sample = [row for row, _ in split]
     above = [skip, *(skip + end for _, end in split)]  # How many lines lie above each row.
     pinned, open_mark = layout.skip_lines is not None, layout.decimal is None
-    outline = find_outline(sample, layout.header, pinned, separator == " ", known)
+    outline = find_outline(sample, layout.header, pinned, separator == " ", words)
     notes += describe_start(sample, [lines + 1 for lines in above], outline)
     decimal = settle_decimal(sample[outline.body :], layout, notes)
     layout = replace(

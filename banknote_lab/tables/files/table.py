@@ -20,7 +20,7 @@ from banknote_lab.tables.files.grid import Grid, is_text
 from banknote_lab.tables.files.layout import Layout
 from banknote_lab.tables.files.parquet import read_parquet
 from banknote_lab.tables.files.source import Source, blame_file, load, source_name
-from banknote_lab.tables.files.training_words import Known
+from banknote_lab.tables.files.training_words import TrainingWords
 from banknote_lab.tables.files.workbook import list_sheets, read_workbook
 from banknote_lab.tables.numerals import plain_numbers
 from banknote_lab.tables.phrases import quoted
@@ -73,17 +73,17 @@ def _series(column: pa.ChunkedArray) -> pd.Series:
     return series.copy() if column.num_chunks == 1 else series
 
 
-def _read_grid(source: Source, layout: Layout, claims: Claims, known: Known | None) -> Grid:
+def _read_grid(source: Source, layout: Layout, claims: Claims, words: TrainingWords | None) -> Grid:
     data, kind = load(source, claims)
     if kind == "parquet":
         return read_parquet(data, claims)
     if kind == "workbook":
-        return read_workbook(data, layout, claims, known)
+        return read_workbook(data, layout, claims, words)
     data, encoding = decode(data, layout.encoding, claims)
     if is_arff(data):
         grid = read_arff(data, encoding, claims)
     else:
-        grid = read_delimited(data, replace(layout, encoding=encoding, sheet=None), claims, known)
+        grid = read_delimited(data, replace(layout, encoding=encoding, sheet=None), claims, words)
     if layout.encoding is None:
         grid.notes[:0] = encoding_notes(data, encoding)
     return grid
@@ -121,7 +121,7 @@ def open_table(
 ) -> Table:
     """What `layout` leaves open is found out, with the help of a model's `schema` if given."""
     with Claims() as claims:
-        grid = _read_grid(source, layout, claims, Known.of(schema) if schema else None)
+        grid = _read_grid(source, layout, claims, TrainingWords.of(schema) if schema else None)
         if not len(grid.lines) or not grid.columns:
             raise InputError(
                 "The file has a header but no rows. If that line is a row of data, "

@@ -15,7 +15,7 @@ def _words(cells: Iterable[str]) -> list[str]:
 
 
 @dataclass(frozen=True)
-class Known:
+class TrainingWords:
     names: frozenset[str]
     values: frozenset[str]
     enough: int
@@ -42,3 +42,6 @@ class Known:
         words = _words(row)
         found = sum(category_key(word) in self.values for word in words)
         return 2 * found >= len(words) > 0 and not self.count_names(words)
+
+
+Known = TrainingWords

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from banknote_lab.errors import InputError
 from banknote_lab.tables.cells import (
     BLANK,
+    NO,
+    YES,
     blank_cells,
     category_gaps,
     category_key,
@@ -19,7 +21,6 @@ from banknote_lab.tables.cells import (
     read_categories,
     with_blank,
 )
-from banknote_lab.tables.columns.labels import NO, YES
 from banknote_lab.tables.files.separators import split_line
 from banknote_lab.tables.matching.locating import Located, locate, locate_label
 from banknote_lab.tables.matching.true_labels import read_truth
@@ -144,7 +145,7 @@ def position_note(frame: pd.DataFrame, schema: Schema, names: Sequence[str]) -> 
 
 
 def true_labels(frame: pd.DataFrame, schema: Schema) -> NDArray[np.float64] | None:
-    """1 for the positive class, 0 for the negative and NaN for neither, if the frame has labels."""
+    """Each row's class as its place among the model's, or NaN, if the frame has labels."""
     if not isinstance(frame, pd.DataFrame) or not (found := locate_label(frame, schema)):
         return None
     cells, forged = found

@@ -20,9 +20,9 @@ from banknote_lab.tables.cells import (
     read_categories,
 )
 from banknote_lab.tables.columns.banknotes import STEMS, recognise, stated_classes
-from banknote_lab.tables.columns.labels import read_classes
+from banknote_lab.tables.columns.classes import read_classes
 from banknote_lab.tables.columns.roles import Profile
-from banknote_lab.tables.files.training_words import Known
+from banknote_lab.tables.files.training_words import TrainingWords
 from banknote_lab.tables.matching.true_labels import read_truth
 from banknote_lab.tables.numerals import read_numbers
 from banknote_lab.tables.phrases import count, quote, quoted
@@ -164,8 +164,8 @@ def _as_banknotes(frame: pd.DataFrame, schema: Schema, found: Places) -> Located
 
 def _check_first_line(frame: pd.DataFrame, schema: Schema) -> None:
     """Refuse a frame whose reader, not knowing the model, mistook the first line."""
-    known, title = Known.of(schema), frame.attrs.get("title", ())
-    if known.is_header(title):
+    words, title = TrainingWords.of(schema), frame.attrs.get("title", ())
+    if words.is_header(title):
         raise InputError(
             f"The line {quote(', '.join(title))} names the model's columns, but was skipped "
             f"because it does not fit the rows' {frame.shape[1]} values. Put quotes around values "
@@ -173,7 +173,7 @@ def _check_first_line(frame: pd.DataFrame, schema: Schema) -> None:
         )
     header = [re.sub(r" \(\d+\)$", "", str(name)) for name in frame.columns]
     for line, role in ((header, "the header"), (title, "a title")):
-        if known.is_data(line):
+        if words.is_data(line):
             raise InputError(
                 f"The line {quote(', '.join(line))} was taken for {role}, but holds values that "
                 "the model knows. Read the file without a header (header=False, skip_lines=0)."

@@ -4,24 +4,22 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from banknote_lab.hosting.limits import MAX_CATEGORIES
-from banknote_lab.tables.cells import NUMBER_GAPS, category_key, loose_key, read_categories
+from banknote_lab.tables.cells import NO, NUMBER_GAPS, YES, category_key, loose_key, read_categories
 from banknote_lab.tables.columns.banknotes import IS_FORGED, stated_classes
-from banknote_lab.tables.columns.labels import NO, YES
-from banknote_lab.tables.schema import Schema
+from banknote_lab.tables.schema import MAX_CLASSES, Schema
 
 # Genuine comes first in each of the codings that go around.
 _BANKNOTE_CODINGS = (("0", "1"), ("1", "2"), ("-1", "1"))
 
 
-def _coding(keys: set[str], schema: Schema, header: str | None) -> dict[str, bool]:
-    """Whether each key that can be understood means the positive class."""
-    negative, positive = ({category_key(v) for v in values} for values in schema.label.values)
-    trained = dict.fromkeys(negative, False) | dict.fromkeys(positive, True)
+def _coding(keys: set[str], schema: Schema, header: str | None) -> dict[str, int]:
+    """The class of each key that can be understood."""
+    classes = [{category_key(value) for value in values} for values in schema.label.values]
+    trained = {key: code for code, keys in enumerate(classes) for key in keys}
     if not schema.banknotes:
         for one, other in ((YES, NO), (NO, YES)):
-            if positive <= one and negative <= other:
-                return dict.fromkeys(one, True) | dict.fromkeys(other, False)
+            if len(classes) == 2 and classes[1] <= one and classes[0] <= other:
+                return dict.fromkeys(one, 1) | dict.fromkeys(other, 0)
         return trained
     flipped = schema.label.genuine_is_positive
     usual = [{genuine: flipped, forged: not flipped} for genuine, forged in _BANKNOTE_CODINGS]
@@ -46,7 +44,7 @@ def read_truth(
 
     `forged` is how the cells spell Forged, if that is known already.
     """
-    if cells.iloc[:1_000].astype("str").nunique() > 4 * MAX_CATEGORIES:
+    if cells.iloc[:1_000].astype("str").nunique() > 4 * MAX_CLASSES:
         return None
     classes = {category_key(value) for values in schema.label.values for value in values}
     values = read_categories(cells, NUMBER_GAPS - classes).values
@@ -58,5 +56,5 @@ def read_truth(
     labels = np.array([*(coding.get(key, np.nan) for key in keys), np.nan]).take(values.codes)
     # Under another coding a shared value may mean the opposite, as 1 does in 0/1 and 1/2.
     strange = (np.isnan(labels) & (values.codes >= 0)).sum()
-    both = (labels == 0).any() and (labels == 1).any()
+    both = len(np.unique(labels[~np.isnan(labels)])) > 1
     return None if strange > (len(labels) / 2 if both else 0) else labels

@@ -22,7 +22,7 @@ def test_a_clean_table_needs_no_notes(shop, csv):
     dataset = read_dataset(csv(shop))
     assert dataset.notes == []
     assert dataset.classes == ("good", "bad")
-    assert (dataset.is_positive == BAD).all()
+    assert (dataset.codes == BAD).all()
     assert dataset.features.dtypes.astype(str).tolist() == ["float64", "float64", "category"]
     assert [role.role for role in dataset.roles] == ["number", "number", "category", "label"]
 
@@ -30,21 +30,21 @@ def test_a_clean_table_needs_no_notes(shop, csv):
 @pytest.mark.parametrize(
     ("values", "names"),
     [
-        ((0, 1), ("outcome = 0", "outcome = 1")),
-        ((2, 1), ("outcome = 2", "outcome = 1")),
-        ((-1.0, 1.0), ("outcome = -1", "outcome = 1")),
-        (("TRUE", "false"), ("outcome = True", "outcome = False")),
-        (("N", "Y"), ("outcome = N", "outcome = Y")),
+        ((0, 1), ("0", "1")),
+        ((2, 1), ("2", "1")),
+        ((-1.0, 1.0), ("-1", "1")),
+        (("FALSE", "true"), ("False", "True")),
+        (("N", "Y"), ("N", "Y")),
         (("M", "F"), ("M", "F")),
         (("None", "Severe"), ("None", "Severe")),
         (("EU", "NA"), ("EU", "NA")),
         (("None", "NA"), ("None", "NA")),
     ],
 )
-def test_class_names_can_stand_alone(shop, csv, values, names):
+def test_classes_keep_the_label_s_own_values(shop, csv, values, names):
     dataset = read_dataset(csv(shop.assign(outcome=np.where(BAD, values[1], values[0]))))
     assert dataset.classes == names
-    assert (dataset.is_positive == BAD).all()
+    assert (dataset.codes == BAD).all()
 
 
 def test_labels_meet_whatever_their_case_or_padding_and_gaps_are_left_out(shop, csv):
@@ -65,7 +65,7 @@ def test_labels_meet_whatever_their_case_or_padding_and_gaps_are_left_out(shop, 
         ({"sick": BAD}, {"sex": FLAG}, "sick"),
         ({"Survived": BAD, "flag": FLAG}, {"port": list("CQSS") * 10}, "Survived"),
         ({"default": FLAG}, {"y": BAD}, "y"),
-        ({}, {"sick": BAD, "version": 1}, "sick"),
+        ({}, {"class": BAD, "version": 1}, "class"),
     ],
 )
 def test_the_label_is_found_where_it_is_clear(shop, csv, before, after, label):
@@ -79,11 +79,11 @@ def test_the_label_is_found_where_it_is_clear(shop, csv, before, after, label):
         ({"party": BAD, "vote": FLAG}, {"other vote": 1 - FLAG}, ["other vote", "party", "vote"]),
         ({"state": np.where(BAD, "ill", "well")}, {"flag": FLAG}, ["flag", "state"]),
         ({"churn": BAD}, {"flag": FLAG}, ["churn", "flag"]),
-        ({"flag": FLAG}, {"kind": list("abcc") * 10}, ["flag", "kind"]),
-        ({"Class": list("abcc") * 10}, {"happy": BAD}, ["happy", "Class"]),
+        ({"flag": FLAG}, {"kind": list("abcc") * 10}, ["kind", "flag"]),
+        ({"Class": list("abcc") * 10}, {"happy": BAD}, ["Class", "happy"]),
         ({"sex": FLAG}, {}, ["sex"]),
         ({"flag": FLAG}, {"class": 1}, ["flag"]),
-        ({}, {}, ["income", "width"]),
+        ({}, {}, []),
     ],
 )
 def test_the_label_is_asked_for_where_it_is_not(shop, csv, before, after, candidates):
@@ -95,12 +95,12 @@ def test_the_label_is_asked_for_where_it_is_not(shop, csv, before, after, candid
 def test_one_class_of_several_can_be_told_from_the_rest(shop, csv):
     data = csv(shop.drop(columns="outcome"))
     with pytest.raises(PositiveNeeded) as asked:
-        read_dataset(data)
+        read_dataset(data, "city", positive="Oslo")
     assert (asked.value.label, asked.value.classes) == ("city", dict(shop["city"].value_counts()))
     dataset = read_dataset(data, " CITY", positive="rome ")
     assert dataset.classes == ("not Rome", "Rome")
     assert dataset.schema.label.values == (("New York", "Paris"), ("Rome",))
-    assert (dataset.is_positive == (shop["city"] == "Rome")).all()
+    assert (dataset.codes == (shop["city"] == "Rome")).all()
 
 
 def test_the_positive_class_can_be_picked(shop, csv):
@@ -231,7 +231,7 @@ def test_damage_and_giveaways_are_pointed_out_but_long_tails_are_not(shop, csv):
     shop.loc[7, "width"] = 3866
     tail = np.exp(np.linspace(0, 12, 40)).round(1)
     dataset = read_dataset(csv(shop.assign(tail=tail, leak=BAD * 9 + np.arange(40) / 9)))
-    assert "3866" in note(dataset, "damaged")
+    assert "3,866" in note(dataset, "damaged")
     assert "line 9" in note(dataset, "damaged")
     assert note(dataset, "perfectly").startswith('"leak"')
 
@@ -275,7 +275,7 @@ def test_a_rounded_part_of_the_banknotes_is_recognised(notes, csv):
     part = notes.sample(60, random_state=0).round(2)
     dataset = read_dataset(csv(part, header=False), positive="genuine")
     assert dataset.classes == ("Forged", "Genuine")
-    assert (dataset.is_positive == (part["class"] == 0)).all()
+    assert (dataset.codes == (part["class"] == 0)).all()
 
 
 def test_a_copy_that_names_its_classes_is_believed(notes, csv):
@@ -289,4 +289,4 @@ def test_nothing_else_is_called_banknotes(notes, csv):
     for frame in (noisy, relabelled):
         dataset = read_dataset(csv(frame))
         assert not dataset.schema.banknotes
-        assert dataset.classes == ("class = 0", "class = 1")
+        assert dataset.classes == ("0", "1")
