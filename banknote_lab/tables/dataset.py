@@ -66,7 +66,7 @@ class Dataset:
 
     @cached_property
     def digest(self) -> str:
-        """A SHA-256 of all that training and the split see, whatever the file and classes are called."""
+        """A SHA-256 of all that training and the split see. Renaming a class leaves it as it is."""
         digest = hashlib.sha256(self.schema.model_dump_json().encode())
         digest.update(self.codes.tobytes())
         digest.update(repr((list(self.ids), list(self.dates), self.test_from)).encode())

@@ -298,3 +298,6 @@ def read_delimited(
     if open_mark and b"." in data:
         check_points(grid)
     return grid
+
+
+_mend = mend_ragged
