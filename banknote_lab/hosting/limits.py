@@ -6,10 +6,14 @@ MAX_ROWS = 2_000_000
 MIN_ROWS = 20
 MIN_CLASS_ROWS = 5
 """Enough of each class for a split and for folds inside the training rows."""
+MAX_CLASSES = 50
 MAX_INPUTS = 2_000
 """Network inputs, after categories are one-hot encoded."""
 MAX_CATEGORIES = 50
 """Categories of one column that get an input each. Rarer ones share one more."""
+MAX_GENERATED_ROWS = 5_000
+MAX_NOISE = 0.5
+"""Of a generated table, such as the spiral."""
 
 MAX_LAYERS = 6
 MAX_UNITS = 512
