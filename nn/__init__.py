@@ -1,7 +1,8 @@
-"""A small neural network for two classes, written in NumPy.
+"""A small neural network that classifies, written in NumPy.
 
-Read it in this order: `activations`, `passes` (forward and backward), `objective`, `solvers`,
-`training`. `estimator` wraps them for scikit-learn.
+Read it in this order: `activations`, `outputs`, `passes` (forward, cost and backward), `solvers`
+(the update) and `training`. `fitting` runs them to the end, and `estimator` wraps that for
+scikit-learn. `speed` can be skipped.
 """
 
 from typing import TYPE_CHECKING, Any

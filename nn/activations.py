@@ -9,16 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nn import quick_tanh
-
 Array = NDArray[Any]
 
 # NumPy converts a Python number anew at each call, which costs as much as a small layer's sums.
 ZERO, ONE, INFINITY = (np.array(value, np.float32) for value in (0, 1, np.inf))
-
-
-def tanh(Z: Array, out: Array) -> Array:
-    return quick_tanh.tanh(Z, out) if quick_tanh.pays(Z) else np.tanh(Z, out=out)
 
 
 def tanh_slope(A: Array, out: Array) -> Array:
@@ -47,8 +41,13 @@ def sigmoid_slope(A: Array, out: Array) -> Array:
     return np.multiply(A, ONE - A, out=out)
 
 
+def identity_slope(A: Array, out: Array) -> Array:
+    """f = Z, so f′ = 1. Layers of these add up to one straight line, however many there are."""
+    return ONE
+
+
 class Activation(NamedTuple):
-    """Both functions write to their second argument, which may be the same array as the first."""
+    """Both functions may write over their second argument, which can be the first again."""
 
     function: Callable[[Array, Array], Array]
     slope: Callable[[Array, Array], Array]
@@ -57,7 +56,8 @@ class Activation(NamedTuple):
 
 
 ACTIVATIONS = {
-    "tanh": Activation(tanh, tanh_slope, gain=1),
+    "tanh": Activation(np.tanh, tanh_slope, gain=1),
     "relu": Activation(relu, relu_slope, gain=2),
     "sigmoid": Activation(sigmoid, sigmoid_slope, gain=4),
+    "identity": Activation(np.positive, identity_slope, gain=1),
 }

@@ -1,34 +1,28 @@
 """The network as a scikit-learn classifier."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from numbers import Integral, Real
-from typing import Any, ClassVar, Self
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import check_random_state
-from sklearn.utils._param_validation import Interval, StrOptions
-from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from nn import recipe
-from nn.activations import ACTIVATIONS, Array
+from nn import fitting, recipe
+from nn.activations import Array
+from nn.checks import checked_examples, checked_parameters
 from nn.defaults import DEFAULTS
-from nn.examples import Examples
-from nn.monitor import Stopped, Watch
+from nn.monitor import Watch
 from nn.network import Network
-from nn.threads import one_blas_thread
-from nn.training import Plan, train
+from nn.splitting import Splitter
+from nn.training import Plan, Trainer
 
 _FLOATS = (np.float64, np.float32)
-_AUTO = StrOptions({"auto"})
 
 
 class NeuralNetClassifier(ClassifierMixin, BaseEstimator):
-    """A neural network for two classes. Scale the features first.
+    """A neural network for two or more classes. Scale the features first.
 
     Names follow `MLPClassifier`'s; docs/network.md lists where their meanings differ.
 
@@ -36,7 +30,7 @@ class NeuralNetClassifier(ClassifierMixin, BaseEstimator):
     ----------
     hidden_layer_sizes : sequence of int
         The units in each hidden layer. `()` is logistic regression.
-    activation : {"relu", "tanh", "sigmoid"}
+    activation : {"relu", "tanh", "sigmoid", "identity"}
         The hidden layers' function. "logistic" is another name for "sigmoid".
     solver : {"auto", "lbfgs", "adam", "sgd"}
         "auto" is L-BFGS, or Adam on a large table.
@@ -67,7 +61,7 @@ class NeuralNetClassifier(ClassifierMixin, BaseEstimator):
 
     Attributes
     ----------
-    classes_ : ndarray of shape (2,)
+    classes_ : ndarray of shape (classes,)
     network_ : Network
     coefs_, intercepts_ : list of ndarray
         Each layer's weights, (in, out), and biases, (out,).
@@ -78,27 +72,10 @@ class NeuralNetClassifier(ClassifierMixin, BaseEstimator):
     snapshots_ : list of (int, Network)
         With a `Watch`, the network at up to 30 epochs.
     stop_reason_ : {"converged", "max_iter", "early_stopping", "stopped", "diverged"}
+        After "diverged", every prediction raises a ValueError.
     solver_, alpha_, batch_size_, max_iter_
         The values used, with each "auto" settled.
     """
-
-    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        "hidden_layer_sizes": ["array-like", Interval(Integral, 1, None, closed="left")],
-        "activation": [StrOptions({*ACTIVATIONS, "logistic"})],
-        "solver": [StrOptions({"auto", "lbfgs", "adam", "sgd"})],
-        "learning_rate_init": [Interval(Real, 0, None, closed="neither")],
-        "momentum": [Interval(Real, 0, 1, closed="left")],
-        "alpha": [_AUTO, Interval(Real, 0, None, closed="left")],
-        "max_iter": [_AUTO, Interval(Integral, 0, None, closed="left")],
-        "batch_size": [_AUTO, Interval(Integral, 1, None, closed="left"), None],
-        "tol": [Interval(Real, 0, None, closed="left"), None],
-        "early_stopping": ["boolean"],
-        "validation_fraction": [Interval(Real, 0, 1, closed="neither")],
-        "n_iter_no_change": [Interval(Integral, 1, None, closed="left")],
-        "class_weight": [StrOptions({"balanced"}), dict, None],
-        "init": [StrOptions({"scaled", "small", "zeros"})],
-        "random_state": ["random_state"],
-    }
 
     def __init__(
         self,
@@ -135,91 +112,140 @@ class NeuralNetClassifier(ClassifierMixin, BaseEstimator):
         self.init = init
         self.random_state = random_state
 
-    def fit(self, X: ArrayLike, y: ArrayLike, watch: Watch | None = None) -> Self:
-        """Train on X, (rows, features). A `Watch` follows the fit, and can stop it."""
-        self._validate_params()
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        watch: Watch | None = None,
+        splitter: Splitter | None = None,
+    ) -> Self:
+        """Train on X, (rows, features). A row of weight 2 counts as two rows.
+
+        A `Watch` follows the fit, and can stop it. A `Splitter` says which rows may be held out
+        from which, for early stopping and the penalty search.
+        """
         table, targets = validate_data(self, X, y, dtype=_FLOATS)
-        self.classes_ = _two_classes(targets)
-        examples = Examples(table, targets == self.classes_[1], self._class_weights(targets))
-        _check_watched_rows(watch, table.shape[1])
+        self.classes_, labels = _numbered(targets)
+        parameters = self._parameters()
+        self._keep(
+            fitting.fit(table, labels, sample_weight, watch=watch, splitter=splitter, **parameters)
+        )
+        return self
 
-        random = check_random_state(self.random_state)
-        activation = "sigmoid" if self.activation == "logistic" else self.activation
-        network = Network.start(self._sizes(), activation, self.init, random)
-        plan = self._plan(len(examples), seed=random.randint(2**31 - 1))
-        # Overflow is no surprise at a high learning rate. It shows in `stop_reason_`.
-        with one_blas_thread(), np.errstate(all="ignore"):
-            if self.alpha == "auto":
-                plan, watch = _with_chosen_alpha(network, examples, plan, watch)
-            history = train(network, examples, plan, watch)
+    def partial_fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        classes: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+    ) -> Self:
+        """Train for one more epoch, on these rows. The first call needs all the `classes`."""
+        first = not self.__sklearn_is_fitted__()
+        table, targets = validate_data(self, X, y, dtype=_FLOATS, reset=first)
+        labels = self._labels_among(classes, targets, first)
+        given = self._parameters_for_one_epoch(first)
+        if first:
+            untrained = given | {"max_iter": 0}
+            count = len(self.classes_)
+            self._keep(fitting.fit(table, labels, sample_weight, classes=count, **untrained))
 
-        self.network_ = network
-        self.coefs_, self.intercepts_ = network.coefs, network.intercepts
-        self.loss_curve_, self.watched_curve_ = history.costs, history.watched_costs
-        self.n_iter_, self.best_iter_ = len(history.costs) - 1, history.kept_epoch
-        self.snapshots_, self.stop_reason_ = history.snapshots, history.stop_reason
-        self.solver_, self.alpha_ = plan.solver, plan.alpha
-        self.batch_size_, self.max_iter_ = plan.batch_size, plan.epochs
+        examples = checked_examples(
+            table, labels, len(self.classes_), sample_weight, given["class_weight"]
+        )
+        plan = recipe.settle(given | {"solver": self.solver_}, len(examples))
+        trainer = Trainer(self.network_.copy(), examples, plan, memory=self._memory)
+        plan = recipe.settle(given, len(examples))
+        trainer.change(solver=plan.solver, batch_size=plan.batch_size)
+        trainer.step()
+        cost = trainer.measure().cost if plan.batch_size else trainer.score.cost
+
+        self._keep_network(trainer.network, plan)
+        self.loss_curve_.append(cost)
+        self.n_iter_ = self.best_iter_ = len(self.loss_curve_) - 1
+        self.stop_reason_ = "diverged" if trainer.diverged else "max_iter"
         return self
 
     def decision_function(self, X: ArrayLike) -> Array:
-        """The log-odds of `classes_[1]`, (rows,)."""
+        """The log-odds of `classes_[1]`, (rows,). With more classes, logits of (rows, classes)."""
         table = self._checked(X)
         return self.network_.logits(table)
 
     def predict_proba(self, X: ArrayLike) -> Array:
-        """The probability of each class, (rows, 2), in X's precision."""
+        """The probability of each class, (rows, classes), in X's precision."""
         table = self._checked(X)
         return self.network_.class_probabilities(table)
 
-    def predict(self, X: ArrayLike) -> Array:
-        """The likelier class, (rows,)."""
-        is_positive = self.decision_function(X) > 0
-        return self.classes_.take(is_positive)
+    def predict_log_proba(self, X: ArrayLike) -> Array:
+        """Their logs, which stay finite where a probability rounds to 0."""
+        table = self._checked(X)
+        return self.network_.class_log_probabilities(table)
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.classifier_tags.multi_class = False
-        return tags
+    def predict(self, X: ArrayLike) -> Array:
+        """The likeliest class, (rows,)."""
+        logits = self.decision_function(X)
+        return self.classes_.take(logits > 0 if logits.ndim == 1 else logits.argmax(axis=1))
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "network_")
 
-    def _sizes(self) -> tuple[int, ...]:
-        hidden = np.atleast_1d(self.hidden_layer_sizes).tolist()
-        if not all(isinstance(units, int) and units > 0 for units in hidden):
-            raise ValueError(f"hidden_layer_sizes must be whole numbers above 0, not {hidden}.")
-        return (self.n_features_in_, *hidden, 1)
+    def _parameters(self) -> dict[str, Any]:
+        """The parameters as `fitting` takes them, with classes known by their numbers."""
+        given = checked_parameters({name: getattr(self, name) for name in DEFAULTS})
+        if isinstance(weights := self.class_weight, Mapping):
+            names = self.classes_.tolist()
+            # One fold of a table may lack a class. A stray key beside a gap is a slip of the pen.
+            if weights.keys() - names and set(names) - weights.keys():
+                raise ValueError(f"class_weight names a class that is not among {names}.")
+            given["class_weight"] = {names.index(name): weights.get(name, 1) for name in names}
+        return given
 
-    def _class_weights(self, targets: Array) -> Array | None:
-        if self.class_weight is None:
-            return None
-        weights = compute_class_weight(self.class_weight, classes=self.classes_, y=targets)
-        if not (np.isfinite(weights).all() and weights.min() >= 0 and weights.any()):
-            raise ValueError("class_weight must be finite, not negative, and not both 0.")
-        return weights
+    def _parameters_for_one_epoch(self, first: bool) -> dict[str, Any]:
+        given = self._parameters()
+        if self.early_stopping or self.class_weight == "balanced":
+            raise ValueError(
+                "partial_fit never sees all the rows, which early_stopping and class_weight="
+                '"balanced" need.'
+            )
+        if self.solver == "auto":
+            given["solver"] = "adam"
+        if self.alpha == "auto":
+            given["alpha"] = recipe.FALLBACK_ALPHA if first else self.alpha_
+        return given | {"max_iter": 1}
 
-    def _plan(self, rows: int, seed: int) -> Plan:
-        """Settle every "auto" but the penalty's, which takes trial fits."""
-        solver = recipe.choose_solver(rows) if self.solver == "auto" else self.solver
-        size, epochs = self.batch_size, self.max_iter
-        size = recipe.choose_batch_size(rows) if isinstance(size, str) else size
-        batch_size = None if solver == "lbfgs" or size is None or size >= rows else int(size)
-        return Plan(
-            solver=solver,
-            alpha=0.0 if isinstance(self.alpha, str) else float(self.alpha),
-            epochs=recipe.choose_epochs(solver, rows) if isinstance(epochs, str) else int(epochs),
-            batch_size=batch_size,
-            rate=float(self.learning_rate_init),
-            momentum=float(self.momentum),
-            tol=self.tol,
-            patience=self.n_iter_no_change,
-            validation_fraction=self.validation_fraction if self.early_stopping else None,
-            seed=seed,
-        )
+    def _labels_among(self, classes: ArrayLike | None, targets: Array, first: bool) -> Array:
+        if first:
+            if classes is None:
+                raise ValueError("classes must be passed on the first call to partial_fit.")
+            self.classes_, _ = _numbered(np.asarray(classes))
+        elif classes is not None and not np.array_equal(np.unique(classes), self.classes_):
+            raise ValueError(f"classes must stay as they were at first: {self.classes_}.")
+        check_classification_targets(targets)
+        if not np.isin(targets, self.classes_).all():
+            raise ValueError(f"y holds a class that is not among {self.classes_}.")
+        return np.searchsorted(self.classes_, targets)
+
+    def _keep(self, fit: fitting.Fit) -> None:
+        self._keep_network(fit.network, fit.plan)
+        self._memory = fit.memory
+        self.loss_curve_, self.watched_curve_ = fit.costs, fit.watched_costs
+        self.n_iter_, self.best_iter_ = fit.epochs, fit.kept_epoch
+        self.snapshots_, self.stop_reason_ = fit.snapshots, fit.stop_reason
+
+    def _keep_network(self, network: Network, plan: Plan) -> None:
+        self.network_ = network
+        self.coefs_, self.intercepts_ = network.coefs, network.intercepts
+        self.solver_, self.alpha_ = plan.solver, plan.alpha
+        self.batch_size_, self.max_iter_ = plan.batch_size, plan.epochs
 
     def _checked(self, X: ArrayLike) -> Array:
         """X as an array to predict from."""
+        if getattr(self, "stop_reason_", None) == "diverged":
+            raise ValueError(
+                "Training diverged, so there is no model to predict with. "
+                "Scale the features, or lower learning_rate_init."
+            )
         # scikit-learn's checks take longer than predicting a row, so sound input skips them.
         if (
             type(X) is np.ndarray
@@ -235,40 +261,15 @@ class NeuralNetClassifier(ClassifierMixin, BaseEstimator):
         return validate_data(self, X, dtype=_FLOATS, reset=False)
 
 
-def _with_chosen_alpha(
-    network: Network, examples: Examples, plan: Plan, watch: Watch | None
-) -> tuple[Plan, Watch | None]:
-    try:
-        alpha = recipe.choose_alpha(network, examples, plan.seed, watch.check if watch else None)
-    except Stopped:
-        assert watch
-        # The fit that follows records its start, and ends there.
-        alpha, watch = recipe.FALLBACK_ALPHA, replace(watch, keep_going=lambda: False)
-    return replace(plan, alpha=alpha), watch
-
-
-def _two_classes(targets: Array) -> Array:
-    """The two classes in order. Comparing with the ends is much quicker than sorting every row."""
-    if targets.dtype.kind in "biu":
-        classes = np.array([targets.min(), targets.max()])
-        if np.count_nonzero(targets == classes[0]) + np.count_nonzero(targets == classes[1]) == len(
-            targets
-        ):
-            return classes
+def _numbered(targets: Array) -> tuple[Array, Array]:
+    """The classes in order, and each row's number among them."""
+    if targets.dtype.kind in "biu" and targets.min() == 0 and targets.max() < len(targets):
+        # Counting is much quicker than sorting every row.
+        counts = np.bincount(targets.astype(np.intp, copy=False))
+        if len(counts) > 1 and counts.all():
+            return np.arange(len(counts)).astype(targets.dtype), targets
     check_classification_targets(targets)
-    classes = np.unique(targets)
+    classes, labels = np.unique(targets, return_inverse=True)
     if len(classes) == 1:
-        raise ValueError("Training needs two classes, but y holds only one class.")
-    if len(classes) > 2:
-        raise ValueError(f"Only binary classification is supported; y has {len(classes)} classes.")
-    return classes
-
-
-def _check_watched_rows(watch: Watch | None, features: int) -> None:
-    if watch is None or watch.rows is None:
-        return
-    labels = np.asarray(watch.labels)
-    if labels.ndim != 1 or np.shape(watch.rows) != (len(labels), features):
-        raise ValueError(f"Watched rows need {features} features and one label each.")
-    if not ((labels == 0) | (labels == 1)).all():
-        raise ValueError("Watched labels must be 0 or 1, in the order of classes_.")
+        raise ValueError("Training needs at least two classes, but y holds only one class.")
+    return classes, labels

@@ -6,14 +6,16 @@ and Wright, Numerical Optimization, chapter 7.
 
 import math
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
 
 import numpy as np
 from scipy.linalg.blas import get_blas_funcs
 
 from nn.activations import Array
-from nn.examples import Block
 from nn.objective import Objective, Score
+from nn.passes import Block
 
 _STEPS_REMEMBERED = 10
 _MOST_TRIALS = 50
@@ -23,17 +25,25 @@ _ENOUGH_FALL = 1e-4
 _ENOUGH_FLATTENING = 0.9
 
 
-class Curvature:
-    """An estimate of the inverse Hessian H⁻¹, from recent steps s and the gradient's changes y."""
+class LBFGS:
+    """Estimates the inverse Hessian H⁻¹ from recent steps s and the gradient's changes y."""
 
-    def __init__(self, parameters: Array) -> None:
+    def __init__(self) -> None:
         self._history: deque[tuple[Array, Array, float]] = deque(maxlen=_STEPS_REMEMBERED)
         self._scale = 1.0
-        # a·b and b += c·a. On short vectors, NumPy's own take several times as long to call.
-        self._dot, self._add = get_blas_funcs(("dot", "axpy"), (parameters,))
+
+    def step(self, objective: Objective, blocks: Sequence[Block], score: Score) -> Score | None:
+        """Move the network on from where it got `score`, or return None if no step is any lower."""
+        parameters = objective.network.parameters
+        start = parameters.copy()
+        lower = _line_search(objective, blocks, start, score, self.direction(score.gradient))
+        if lower:
+            self.learn(parameters - start, lower.gradient - score.gradient)
+        return lower
 
     def learn(self, s: Array, y: Array) -> None:
-        sy, yy = self._dot(s, y), self._dot(y, y)
+        dot, _ = _dot_and_add(s.dtype)
+        sy, yy = dot(s, y), dot(y, y)
         if sy > 0 and 0 < yy < math.inf:  # otherwise H⁻¹ could point uphill
             self._history.append((s, y, sy))
             self._scale = sy / yy
@@ -42,7 +52,7 @@ class Curvature:
         """−H⁻¹·gradient, by the two-loop recursion. With nothing learnt, a step of length ≤ 1."""
         if not self._history:
             return gradient / -max(1.0, float(np.linalg.norm(gradient.astype(np.float64))))
-        dot, add, size = self._dot, self._add, len(gradient)
+        (dot, add), size = _dot_and_add(gradient.dtype), len(gradient)
         direction = -gradient
         shares = []
         for s, y, sy in reversed(self._history):
@@ -54,15 +64,21 @@ class Curvature:
         return direction
 
 
-def line_search(
-    objective: Objective, blocks: list[Block], start: Array, loss: float, direction: Array
+@cache
+def _dot_and_add(dtype: np.dtype[Any]) -> list[Any]:
+    """a·b and b += c·a. On short vectors, NumPy's own take several times as long to call."""
+    return get_blas_funcs(("dot", "axpy"), dtype=dtype)
+
+
+def _line_search(
+    objective: Objective, blocks: Sequence[Block], start: Array, before: Score, direction: Array
 ) -> Score | None:
     """Move from `start` along `direction` to a lower loss, or return None if there is none.
 
     The full step usually does. Otherwise its length is halved or doubled until it suits.
     """
     parameters = objective.network.parameters
-    slope = float(objective.gradient.dot(direction))
+    loss, slope = before.loss, float(before.gradient.dot(direction))
     too_short, length, too_long = 0.0, 1.0, math.inf
     for _ in range(_MOST_TRIALS):
         np.add(start, length * direction, out=parameters)
@@ -71,22 +87,10 @@ def line_search(
             too_long = length
             if not -slope * length > 1e-8 * loss:  # any fall would be lost in rounding
                 break
-        elif too_long < math.inf or objective.gradient.dot(direction) >= _ENOUGH_FLATTENING * slope:
+        elif too_long < math.inf or score.gradient.dot(direction) >= _ENOUGH_FLATTENING * slope:
             return score
         else:
             too_short = length
         length = min(2 * length, (too_short + too_long) / 2)
     parameters[:] = start
     return None
-
-
-def lbfgs(objective: Objective, blocks: list[Block]) -> Iterator[Score]:
-    """One step for each epoch, on every row. It ends when no step lowers the loss."""
-    parameters = objective.network.parameters
-    curvature = Curvature(parameters)
-    score: Score | None = objective.evaluate(blocks)
-    while score:
-        yield score
-        start, gradient = parameters.copy(), objective.gradient.copy()
-        score = line_search(objective, blocks, start, score.loss, curvature.direction(gradient))
-        curvature.learn(parameters - start, objective.gradient - gradient)

@@ -15,7 +15,7 @@ MOST_SNAPSHOTS = 30
 _SNAPSHOT_SPACING = 1.1
 
 
-class Stopped(Exception):
+class FitInterrupted(Exception):
     """`Watch.keep_going` said no. This never leaves `fit`."""
 
 
@@ -26,7 +26,7 @@ class Watch:
     rows: Array | None = None
     """Rows to score after every epoch, (rows, features)."""
     labels: Array | None = None
-    """Their classes, 0 or 1 in the order of `classes_`."""
+    """Their classes, numbered from 0 in the order of `classes_`."""
     on_epoch: Callable[[list[float], list[float], int], None] | None = None
     """Given the live lists of training and watched costs, and the most epochs there can be."""
     keep_going: Callable[[], bool] | None = None
@@ -34,7 +34,18 @@ class Watch:
 
     def check(self) -> None:
         if self.keep_going and not self.keep_going():
-            raise Stopped
+            raise FitInterrupted
+
+    def check_rows(self, network: Network) -> None:
+        if self.rows is None:
+            return
+        labels, features = np.asarray(self.labels), network.sizes[0]
+        if labels.ndim != 1 or np.shape(self.rows) != (len(labels), features):
+            raise ValueError(f"Watched rows need {features} features and one label each.")
+        if not np.isin(labels, range(network.classes)).all():
+            raise ValueError(
+                f"Watched labels must be from 0 to {network.classes - 1}, in the order of classes_."
+            )
 
 
 class Monitor:
@@ -47,8 +58,8 @@ class Monitor:
         self._snapshots: list[tuple[int, Network]] = []
         self._next_snapshot = 0.0
         self._watched = []
-        if watch and watch.rows is not None:
-            watched = Examples(np.asarray(watch.rows), np.asarray(watch.labels))
+        if watch and watch.rows is not None and len(watch.rows):
+            watched = Examples(np.asarray(watch.rows), np.asarray(watch.labels, np.intp))
             self._watched = watched.blocks(network)
             self._scorer = Objective(network)
 

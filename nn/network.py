@@ -1,7 +1,7 @@
 """A network's weights, and predicting with them."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from itertools import pairwise
 from typing import Any, Self
@@ -9,32 +9,44 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from nn.activations import ACTIVATIONS, ONE, Array, sigmoid
-from nn.passes import Layer, Workspace, as_columns, forward
-from nn.threads import one_blas_thread, second_thread, share
+from nn.activations import ACTIVATIONS, Array
+from nn.outputs import output_of
+from nn.passes import forward
+from nn.speed import blocks
+from nn.speed.threads import one_blas_thread
+from nn.speed.workspace import Workspace
 
-# Rows go through in blocks of about this many values, so that every layer stays in the cache.
-_BLOCK_VALUES = 2**18
-_FEWEST_BLOCK_ROWS = 256
 
-Reader = Callable[[list[Layer], Array], None]
-"""Copies what is wanted from the layers after a forward pass."""
+def weight_count(sizes: Sequence[int]) -> int:
+    """The weights and biases in a network of these sizes, its inputs and outputs included."""
+    return sum(units * (inputs + 1) for inputs, units in pairwise(sizes))
+
+
+def as_columns(X: Array, dtype: DTypeLike) -> Array:
+    """Turn a table's (rows, features) into the first layer's input, (features + 1, rows)."""
+    inputs = np.empty((*X.shape[:-2], X.shape[-1] + 1, X.shape[-2]), dtype)
+    inputs[..., :-1, :] = X.mT
+    inputs[..., -1, :] = 1
+    return inputs
 
 
 class Network:
-    """Layers of `sizes` units, the inputs first and one sigmoid unit last.
+    """Layers of `sizes` units, from the inputs to one sigmoid unit or a softmax over several.
 
     All weights and biases lie in one vector, `parameters`, which is all that a solver sees.
     `weights` views the same memory as one (out, in + 1) matrix [W | b] for each layer.
+
+    Parameters of shape (members, weights) make a stack of networks. Every matrix and every
+    prediction then has that leading axis too. Predictions are in X's precision.
     """
 
     def __init__(self, sizes: Sequence[int], activation: str, parameters: Array) -> None:
         self.sizes = tuple(sizes)
         self.activation = activation
+        self.output = output_of(self.sizes[-1])
         self.parameters = parameters
         self.weights = self.as_matrices(parameters)
-        values_per_row = sum(self.sizes) + 4  # the cost takes a few too
-        self.block_rows = max(_FEWEST_BLOCK_ROWS, _BLOCK_VALUES // values_per_row // 64 * 64)
+        self.block_rows = blocks.block_rows(self.sizes, math.prod(parameters.shape[:-1]))
 
     @classmethod
     def from_layers(
@@ -44,23 +56,26 @@ class Network:
         if activation not in ACTIVATIONS:
             raise ValueError(f"activation must be one of {', '.join(ACTIVATIONS)}.")
         matrices, biases = [np.asarray(W) for W in coefs], [np.asarray(b) for b in intercepts]
-        sizes = [len(W) for W in matrices if W.ndim == 2] + [1]
+        sizes = [len(W) for W in matrices if W.ndim == 2] + [b.size for b in biases[-1:]]
         if (
             not matrices
             or [W.shape for W in matrices] != list(pairwise(sizes))
             or [b.shape for b in biases] != [(units,) for units in sizes[1:]]
+            or sizes[-1] in (0, 2)
         ):
-            raise ValueError("The layers' shapes must follow on from each other, and end in 1.")
+            raise ValueError(
+                "The layers' shapes must follow on from each other, and end in one unit for two "
+                "classes, or in a unit for each of three or more."
+            )
         layers = [np.vstack([W, b]).ravel() for W, b in zip(matrices, biases, strict=True)]
-        return cls(sizes, activation, _as_floats(np.concatenate(layers)))
+        return cls(sizes, activation, as_floats(np.concatenate(layers)))
 
     @classmethod
     def start(
         cls, sizes: Sequence[int], activation: str, init: str, random: np.random.RandomState
     ) -> Self:
         """An untrained float32 network with "scaled", "small" or "zeros" weights, and biases 0."""
-        count = sum(units * (inputs + 1) for inputs, units in pairwise(sizes))
-        network = cls(sizes, activation, np.zeros(count, np.float32))
+        network = cls(sizes, activation, np.zeros(weight_count(sizes), np.float32))
         gain = ACTIVATIONS[activation].gain
         for W in network.coefs:
             inputs, units = W.shape
@@ -68,23 +83,12 @@ class Network:
             W += random.randn(units, inputs).T * spread
         return network
 
-    def spans(self, rows: int) -> list[slice]:
-        """The rows as one block, or as an even number of like blocks for two threads to share."""
-        if rows <= self.block_rows:
-            return [slice(0, rows)]
-        count = 2 * math.ceil(rows / (2 * self.block_rows))
-        size = 16 * math.ceil(rows / (16 * count))  # whole cache lines
-        return [slice(start, start + size) for start in range(0, rows, size)]
-
     def as_matrices(self, vector: Array) -> list[Array]:
-        """View a vector laid out like `parameters` as one (out, in + 1) matrix for each layer.
-
-        Each is stored column by column: BLAS is quicker at a gradient in that order.
-        """
+        """View a vector laid out like `parameters` as one (out, in + 1) matrix for each layer."""
         matrices, start = [], 0
         for inputs, units in pairwise(self.sizes):
             end = start + units * (inputs + 1)
-            matrices.append(vector[start:end].reshape(inputs + 1, units).T)
+            matrices.append(vector[..., start:end].reshape(*vector.shape[:-1], -1, units).mT)
             start = end
         return matrices
 
@@ -100,77 +104,68 @@ class Network:
         return Network, (self.sizes, self.activation, self.parameters)
 
     @property
+    def classes(self) -> int:
+        return max(2, self.sizes[-1])
+
+    @property
     def coefs(self) -> list[Array]:
         """Each layer's weights, (in, out)."""
-        return [W[:, :-1].T for W in self.weights]
+        return [W[..., :-1].mT for W in self.weights]
 
     @property
     def intercepts(self) -> list[Array]:
         """Each layer's biases, (out,)."""
-        return [W[:, -1] for W in self.weights]
+        return [W[..., -1] for W in self.weights]
 
     def logits(self, X: ArrayLike) -> Array:
-        """The log-odds of class 1, (rows,), for X of (rows, features), in X's precision."""
-        return self._collect(X, 1, _read_logits)[0]
+        """The last layer's sums: the log-odds of class 1, (rows,), or else (rows, classes)."""
+        return self._last_layer(X, lambda A, Z: Z)
 
     def probabilities(self, X: ArrayLike) -> Array:
-        """The probability of class 1, (rows,), in X's precision."""
-        return self._collect(X, 1, _read_probability)[0]
+        """The last layer's output: the probability of class 1, (rows,), or else (rows, classes)."""
+        return self._last_layer(X, lambda A, Z: self.output.activate(Z))
 
     def class_probabilities(self, X: ArrayLike) -> Array:
-        """The probabilities of class 0 and class 1, (rows, 2), in X's precision."""
-        return self._collect(X, 2, _read_both_probabilities).T
+        """The probability of each class, (rows, classes), for X of (rows, features)."""
+        return self._collect(X, self.classes, lambda A, Z: self.output.probabilities(Z))
+
+    def class_log_probabilities(self, X: ArrayLike) -> Array:
+        """Their logs, which stay finite where a probability rounds to 0."""
+        return self._collect(X, self.classes, lambda A, Z: self.output.log_probabilities(Z))
 
     def first_layer(self, X: ArrayLike) -> Array:
-        """The first layer's activations, (rows, units): with no hidden layer, the probability."""
-        read = _read_first_layer if len(self.weights) > 1 else _read_probability
-        return self._collect(X, self.sizes[1], read).T
+        """The first layer's activations, (rows, units): with no hidden layer, the output's."""
+        return self._collect(
+            X, self.sizes[1], lambda A, Z: A[1][..., :-1, :] if A[1:] else self.output.activate(Z)
+        )
+
+    def _last_layer(self, X: ArrayLike, read: Callable[[list[Array], Array], Array]) -> Array:
+        values = self._collect(X, self.sizes[-1], read)
+        return values[..., 0] if self.sizes[-1] == 1 else values
 
     @np.errstate(all="ignore")
-    def _collect(self, table: ArrayLike, width: int, read: Reader) -> Array:
-        """Run the forward pass block by block, and read `width` values for each row."""
-        X = _as_floats(table)
+    def _collect(
+        self, table: ArrayLike, width: int, read: Callable[[list[Array], Array], Array]
+    ) -> Array:
+        """(rows, width): what `read` takes from the forward pass, block by block."""
+        X = as_floats(table)
         if X.ndim != 2 or X.shape[1] != self.sizes[0]:
             raise ValueError(f"X must have shape (rows, {self.sizes[0]}), not {X.shape}.")
         weights = [W.astype(X.dtype, copy=False) for W in self.weights]
-        activation = ACTIVATIONS[self.activation]
-        values = np.empty((width, len(X)), X.dtype)
+        f = ACTIVATIONS[self.activation]
+        values = np.empty((*self.parameters.shape[:-1], width, len(X)), X.dtype)
 
-        def fill(spans: Iterable[slice]) -> None:
-            workspace = Workspace(self.sizes, X.dtype)
-            for span in spans:
-                block = X[span]
-                layers = workspace[len(block)]
-                forward(weights, activation, as_columns(block, X.dtype), layers)
-                read(layers, values[:, span])
+        def fill(span: slice, work: Workspace) -> tuple[()]:
+            values[..., span] = read(*forward(weights, f, as_columns(X[span], X.dtype), work))
+            return ()
 
-        spans = self.spans(len(X))
         # One row is too little for BLAS to share out, and too quick to pay for holding it.
         with one_blas_thread() if len(X) > 1 else nullcontext():
-            if len(spans) > 1:
-                share(second_thread(), spans, fill, fill)
-            else:
-                fill(spans)
-        return values
+            Workspace().add_up(fill, blocks.spans(len(X), self.block_rows))
+        return values.mT
 
 
-def _read_logits(layers: list[Layer], out: Array) -> None:
-    out[:] = layers[-1].Z
-
-
-def _read_probability(layers: list[Layer], out: Array) -> None:
-    sigmoid(layers[-1].Z, out)
-
-
-def _read_both_probabilities(layers: list[Layer], out: Array) -> None:
-    np.subtract(ONE, sigmoid(layers[-1].Z, out[1:]), out=out[:1])
-
-
-def _read_first_layer(layers: list[Layer], out: Array) -> None:
-    out[:] = layers[0].A
-
-
-def _as_floats(values: ArrayLike) -> Array:
+def as_floats(values: ArrayLike) -> Array:
     """float32 stays as it is; everything else becomes float64."""
     array = np.asarray(values)
     return array if array.dtype == np.float32 else array.astype(np.float64, copy=False)

@@ -1,107 +1,89 @@
-"""The forward pass, the cost and the backward pass, on one block of rows.
+"""Forward, cost and backward: from rows and weights to the gradient that `solvers` steps along.
 
 Shapes follow the textbook: each row of the table is a *column* here, so a layer's output A is
 (units, rows). A layer's matrix is [W | b], its biases being the last column, and its input ends
 in a row of ones. One product then gives W·A + b, and one gives both dW and db.
+
+`work` does the arithmetic quickly, and you need not know how. With a leading axis on the
+matrices, the same lines train several networks at once.
 """
 
 from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import DTypeLike
 
-from nn.activations import ONE, Activation, Array
-
-# By then a sigmoid is 0 or 1 for all purposes. Stopping there keeps exp from overflowing, and from
-# producing subnormal numbers, which are slow.
-_LOGIT_LIMITS = {
-    np.dtype(dtype): (np.array(-limit, dtype), np.array(limit, dtype))
-    for dtype, limit in [(np.float32, 30), (np.float64, 300)]
-}
+from nn.activations import Activation, Array
+from nn.outputs import Output
+from nn.speed.workspace import Workspace
 
 
-class Layer:
-    """Room for one layer's values, each (units, rows). It is reused for block after block."""
+class Block(NamedTuple):
+    """Some rows of the table."""
 
-    def __init__(self, units: int, rows: int, dtype: DTypeLike, keep: bool) -> None:
-        self.A_and_ones = np.empty((units + 1, rows), dtype)
-        self.A_and_ones[-1] = 1
-        self.A = self.A_and_ones[:-1]
-        self.dZ = np.empty((units, rows), dtype)
-        # Z, A and f′ are needed one after another, so they can share their place in the cache.
-        self.Z = np.empty_like(self.A) if keep else self.A
-        self.slope = np.empty_like(self.A) if keep else self.A
+    X: Array
+    """(features + 1, rows), ending in a row of ones."""
+    Y: Array
+    """The rows' classes, as the output's `targets` writes them."""
+    importance: Array | None
+    """(1, rows): how much each row counts, unless all count alike."""
 
 
-class Workspace(dict[int, list[Layer]]):
-    """`workspace[rows]` is room for every layer at that many rows. Each thread needs its own.
-
-    With `keep`, no value overwrites another, so that all can be shown afterwards.
-    """
-
-    def __init__(self, sizes: Sequence[int], dtype: DTypeLike, keep: bool = False) -> None:
-        self._sizes, self._dtype, self._keep = sizes, dtype, keep
-
-    def __missing__(self, rows: int) -> list[Layer]:
-        self[rows] = [Layer(units, rows, self._dtype, self._keep) for units in self._sizes[1:]]
-        return self[rows]
-
-
-def as_columns(X: Array, dtype: DTypeLike) -> Array:
-    """Turn a table's (rows, features) into the first layer's input, (features + 1, rows)."""
-    inputs = np.empty((X.shape[1] + 1, len(X)), dtype)
-    inputs[:-1] = X.T
-    inputs[-1] = 1
-    return inputs
-
-
-def forward(weights: list[Array], f: Activation, inputs: Array, layers: list[Layer]) -> Array:
-    """Return the output unit's sums, the logits, (1, rows). Their sigmoid is the probability."""
-    A_prev = inputs
-    for index in range(len(layers) - 1):
-        W, layer = weights[index], layers[index]
-        W.dot(A_prev, out=layer.Z)  # Z = W·A_prev + b
-        f.function(layer.Z, layer.A)  # A = f(Z)
-        A_prev = layer.A_and_ones
-    return weights[-1].dot(A_prev, out=layers[-1].Z)
-
-
-def cross_entropy(Z: Array, signs: Array, dZ: Array) -> Array:
-    """Return each row's cost, and write its derivative A − Y to `dZ`. All are (1, rows).
-
-    `signs` is +1 for class 0 and −1 for class 1, so that u = sign·Z is the logit of the *wrong*
-    class. For either class, then,
-
-        −Y·log(A) − (1 − Y)·log(1 − A) = log(1 + exp(u))      A − Y = sign·σ(u)
-
-    and unlike the left-hand sides, these stay finite and exact when A rounds to 0 or 1.
-    """
-    u = signs * Z
-    odds = np.exp(u.clip(*_LOGIT_LIMITS[Z.dtype], out=dZ), out=dZ)
-    total = ONE + odds
-    # In float32, log is quicker. In float64, log1p keeps the digits that a gradient check needs.
-    costs = np.log(total) if Z.itemsize == 4 else np.log1p(odds)
-    np.multiply(signs, np.divide(odds, total, out=dZ), out=dZ)
-    return np.maximum(costs, u, out=costs)  # where u was clipped from above, the cost is u
+def forward(
+    weights: list[Array], f: Activation, X: Array, work: Workspace
+) -> tuple[list[Array], Array]:
+    """Each layer's input, and the last layer's sums Z, the logits."""
+    A = [X]
+    for W in weights[:-1]:
+        Z = work.times(W, A[-1])  # Z = W·A_prev + b
+        A.append(work.activate(f, Z))  # A = f(Z)
+    return A, work.times(weights[-1], A[-1])
 
 
 def backward(
-    weights: list[Array], f: Activation, inputs: Array, layers: list[Layer], gradients: list[Array]
-) -> None:
-    """From the last layer's dZ, write each layer's [dW | db], summed over rows, to `gradients`."""
-    dZ = layers[-1].dZ
-    for index in range(len(layers) - 1, 0, -1):
-        W, previous = weights[index][:, :-1], layers[index - 1]
-        _times_transposed(dZ, previous.A_and_ones, gradients[index])  # dW = dZ·A_prevᵀ
-        dZ = W.T.dot(dZ, out=previous.dZ)  # dZ_prev = Wᵀ·dZ ...
-        dZ *= f.slope(previous.A, previous.slope)  # ... ∘ f′
-    _times_transposed(dZ, inputs, gradients[0])
+    weights: list[Array], f: Activation, A: list[Array], dZ: Array, work: Workspace
+) -> list[Array]:
+    """Each layer's [dW | db], summed over the rows, from the last layer's dZ."""
+    dW = []
+    for layer in reversed(range(len(weights))):
+        A_prev = A[layer]
+        dW.append(work.times_transposed(dZ, A_prev))  # dW = dZ·A_prevᵀ, db = Σ dZ
+        if layer > 0:
+            W = weights[layer][..., :-1]
+            dZ = work.times(W.mT, dZ)  # dZ_prev = Wᵀ·dZ ...
+            dZ *= work.slope(f, A_prev)  # ... ∘ f′
+    return dW[::-1]
 
 
-def _times_transposed(dZ: Array, A: Array, out: Array) -> None:
-    """out = dZ·Aᵀ"""
-    # A matrix product first repacks both matrices, which does not pay for a small, thin layer.
-    if 1 < min(out.shape) <= 8 and A.shape[1] <= 2048:
-        np.matvec(dZ, A, out=out.T)
-    else:
-        A.dot(dZ.T, out=out.T)
+def cost_and_gradient(
+    weights: list[Array],
+    f: Activation,
+    output: Output,
+    blocks: Sequence[Block],
+    work: Workspace,
+    with_gradient: bool = True,
+) -> list[Any]:
+    """Means over all m rows: the cost, the cost weighted by importance, and that one's gradient."""
+
+    def sums(block: Block, work: Workspace) -> list[Any]:
+        X, Y, importance = block
+        A, Z = forward(weights, f, X, work)
+        costs, dZ = output.cost(Z, Y)  # dZ = A − Y
+        cost = weighted_cost = _total(costs, X[..., -1:, :])
+        if importance is not None:
+            weighted_cost = _total(costs, importance)
+            dZ *= importance
+        if not with_gradient:
+            return [X.shape[-1], cost, weighted_cost]
+        dW = backward(weights, f, A, dZ, work)
+        return [X.shape[-1], cost, weighted_cost, work.as_vector(dW)]
+
+    m, *totals = work.add_up(sums, blocks)
+    return [total / m for total in totals]
+
+
+def _total(costs: Array, importance: Array) -> Any:
+    """Σ cost·importance: one number, or one for each member."""
+    if costs.ndim == 2:
+        return float(costs[0].dot(importance[0]))
+    return np.vecdot(costs, importance)[:, 0].astype(float)

@@ -1,16 +1,18 @@
 """What each "auto" means. Every choice is made from the training rows alone."""
 
 import math
-from collections.abc import Callable
-from itertools import islice
+from collections.abc import Callable, Mapping
+from typing import Any
 
 import numpy as np
 
+from nn.defaults import DEFAULTS
 from nn.examples import Examples
-from nn.lbfgs import lbfgs
 from nn.network import Network
 from nn.objective import Objective
-from nn.training import Plateau
+from nn.splitting import Splitter
+from nn.stopping import Plateau
+from nn.training import Plan, Trainer
 
 FALLBACK_ALPHA = 0.1
 """The penalty when there are too few rows to hold any out, or the search is stopped."""
@@ -20,6 +22,28 @@ _USUAL_ALPHA = 4
 _FEWEST_ROWS, _MOST_ROWS = 16, 10_000
 _HELD_OUT = 0.25
 _FIRST_STEPS, _SECOND_CHANCE_STEPS = 15, 40
+
+
+def settle(parameters: Mapping[str, Any], rows: int, seed: int = 0) -> Plan:
+    """The plan for the estimator's parameters, on this many training rows.
+
+    Every "auto" is settled but the penalty's, which takes trial fits: see `choose_alpha`.
+    """
+    given = DEFAULTS | dict(parameters)
+    solver = choose_solver(rows) if given["solver"] == "auto" else given["solver"]
+    size, epochs = given["batch_size"], given["max_iter"]
+    size = choose_batch_size(rows) if size == "auto" else size
+    return Plan(
+        solver=solver,
+        alpha=FALLBACK_ALPHA if given["alpha"] == "auto" else float(given["alpha"]),
+        epochs=choose_epochs(solver, rows) if epochs == "auto" else int(epochs),
+        batch_size=None if solver == "lbfgs" or size is None or size >= rows else int(size),
+        rate=float(given["learning_rate_init"]),
+        momentum=float(given["momentum"]),
+        tol=given["tol"],
+        patience=given["n_iter_no_change"],
+        seed=seed,
+    )
 
 
 def choose_solver(rows: int) -> str:
@@ -48,9 +72,9 @@ class _Trial:
     def __init__(
         self, start: Network, rest: Examples, held_out: Examples, check: Callable[[], None] | None
     ) -> None:
-        self._start, self._network, self._check = start, start.copy(), check
-        self._rest, self._held_out = rest.blocks(start), held_out.blocks(start)
-        self._scorer = Objective(self._network)
+        self._start, self._network = start, start.copy()
+        self._trainer = Trainer(self._network, rest, settle({"solver": "lbfgs"}, len(rest)), check)
+        self._scorer, self._held_out = Objective(self._network), held_out.blocks(start)
         self._steps = choose_epochs("lbfgs", len(rest)) // 10
         self._steps_owed = _FIRST_STEPS
         self.held_out_rows = len(held_out)
@@ -63,10 +87,10 @@ class _Trial:
     def held_out_loss(self, penalty: float) -> float:
         """Train on from where the last, stronger penalty left off, which takes few steps."""
         steps, self._steps_owed = max(self._steps, self._steps_owed), 0
-        objective = Objective(self._network, penalty, self._check)
-        plateau = Plateau(tol=1e-4, patience=5)
-        for score in islice(lbfgs(objective, self._rest), 1 + steps):
-            if plateau.reached(score.loss):
+        trainer, plateau = self._trainer, Plateau(tol=1e-4, patience=5)
+        trainer.change(alpha=penalty * trainer.evidence)
+        for _ in range(steps):
+            if plateau.reached(trainer.score.loss) or not trainer.advance():
                 break
         loss = self._scorer.evaluate(self._held_out, with_gradient=False).loss
         # Weights that the penalty has crushed to nearly zero have no gradient to grow back by.
@@ -76,17 +100,25 @@ class _Trial:
 
 
 def choose_alpha(
-    start: Network, examples: Examples, seed: int, check: Callable[[], None] | None = None
+    start: Network,
+    examples: Examples,
+    splitter: Splitter,
+    seed: int,
+    check: Callable[[], None] | None = None,
 ) -> float:
     """Weaken the penalty step by step, for as long as held-out rows gain by it."""
     if len(examples) > _MOST_ROWS:
-        _, examples = examples.split(_MOST_ROWS / len(examples), seed)
-    rows, positives = len(examples), np.count_nonzero(examples.labels)
-    if rows < _FEWEST_ROWS or min(positives, rows - positives) < 2:
-        return FALLBACK_ALPHA
+        sample = splitter.sample(_MOST_ROWS, seed)
+        examples, splitter = examples.subset(sample), splitter.subset(sample)
+    rows = len(examples)
     # One quarter of a small table is too few rows to judge by, so a second takes a turn.
-    parts = range(2 if rows < 1000 else 1)
-    trials = [_Trial(start, *examples.split(_HELD_OUT, seed, part), check) for part in parts]
+    splits = [splitter.hold_out(_HELD_OUT, seed, part) for part in range(2 if rows < 1000 else 1)]
+    splits = [(rest, held) for rest, held in splits if len(held)]
+    if rows < _FEWEST_ROWS or not splits or np.count_nonzero(np.bincount(examples.labels) > 1) < 2:
+        return FALLBACK_ALPHA * examples.mean_weight
+    trials = [
+        _Trial(start, examples.subset(rest), examples.subset(held), check) for rest, held in splits
+    ]
     held_out_rows = sum(trial.held_out_rows for trial in trials)
     # Chance patterns pull on the weights with a force of about √(rows·features). A penalty much
     # above that, or near the number of rows, would only hold back real ones.
@@ -108,7 +140,7 @@ def choose_alpha(
             second_chance = False
             for trial in trials:
                 trial.restart(_SECOND_CHANCE_STEPS)
-    return float(best_alpha)
+    return float(best_alpha * examples.mean_weight)
 
 
 def _doubt(alpha: float, held_out_rows: int) -> float:

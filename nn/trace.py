@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nn.activations import ACTIVATIONS, Array, sigmoid
-from nn.examples import Block, Examples
+from nn.activations import ACTIVATIONS, Array
+from nn.examples import Examples
 from nn.network import Network
 from nn.objective import Objective
-from nn.passes import Workspace, backward, cross_entropy, forward
+from nn.passes import Block, forward
 from nn.solvers import GradientDescent
+from nn.speed.workspace import Workspace
 
 _CHECKS_PER_LAYER = 3
 _NUDGE = 1e-6
@@ -52,6 +53,9 @@ class GradientCheck:
 class Step:
     layers: list[LayerStep]
     probability: float
+    """The sigmoid unit's output. With a softmax, the probability of the row's own class."""
+    probabilities: Array
+    """Each class's, (classes,)."""
     cost: float
     cost_after: float
     """The same row's cost with the new weights."""
@@ -63,35 +67,32 @@ def trace_step(network: Network, row: ArrayLike, label: int, rate: float) -> Ste
     """Take one step on one row, in float64 and without a penalty. The network is left as it is."""
     before = network.astype(np.float64)
     X = np.asarray(row, np.float64).reshape(1, before.sizes[0])
-    [block] = Examples(X, np.array([label])).blocks(before)
-    activation = ACTIVATIONS[before.activation]
-    layers = Workspace(before.sizes, np.float64, keep=True)[1]
-    gradient = np.empty_like(before.parameters)
-    gradients = before.as_matrices(gradient)
+    if label not in range(before.classes):
+        raise ValueError(f"label must be a class number from 0 to {before.classes - 1}.")
+    [block] = Examples(X, np.array([int(label)])).blocks(before)
 
-    logits = forward(before.weights, activation, block.inputs, layers)
-    probability = sigmoid(logits, out=layers[-1].A)
-    cost = cross_entropy(logits, block.signs, layers[-1].dZ)
-    backward(before.weights, activation, block.inputs, layers, gradients)
+    A, logits = forward(before.weights, ACTIVATIONS[before.activation], block.X, Workspace())
+    score = Objective(before).evaluate([block])
     after = before.copy()
-    GradientDescent(after.parameters, rate)(gradient)
+    GradientDescent(after.parameters).update(after.parameters, score.gradient, rate)
 
-    inputs = [X.T] + [layer.A for layer in layers[:-1]]
+    outputs = [*(each[:-1] for each in A[1:]), before.output.activate(logits)]
+    gradients = before.as_matrices(score.gradient)
     steps = [
         LayerStep(
-            inputs=A_prev,
+            inputs=A_prev[:-1],
             weights=W[:, :-1],
             biases=W[:, -1:],
-            sums=layer.Z,
-            outputs=layer.A,
-            d_sums=layer.dZ,
+            sums=W.dot(A_prev),
+            outputs=output,
+            d_sums=dW[:, -1:],  # db = Σ dZ, and there is one row
             d_weights=dW[:, :-1],
             d_biases=dW[:, -1:],
             new_weights=new_W[:, :-1],
             new_biases=new_W[:, -1:],
         )
-        for A_prev, layer, W, dW, new_W in zip(
-            inputs, layers, before.weights, gradients, after.weights, strict=True
+        for A_prev, output, W, dW, new_W in zip(
+            A, outputs, before.weights, gradients, after.weights, strict=True
         )
     ]
     checks = [
@@ -105,7 +106,9 @@ def trace_step(network: Network, row: ArrayLike, label: int, rate: float) -> Ste
         for index, step in enumerate(steps)
         for unit, source in _steepest(step.d_weights)
     ]
-    return Step(steps, probability.item(), cost.item(), _cost(after, block), checks)
+    probabilities = before.output.probabilities(logits)[:, 0]
+    probability = float(probabilities[1 if before.classes == 2 else int(label)])
+    return Step(steps, probability, probabilities, score.cost, _cost(after, block), checks)
 
 
 def _cost(network: Network, block: Block) -> float:

@@ -1,20 +1,22 @@
-"""The training loop: run a solver epoch by epoch, and decide when it is done."""
+"""Training, one epoch at a time. It can be paused, copied, changed and taken up again."""
 
-import math
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Literal
+import copy
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from nn.examples import Examples, LazyBlocks
-from nn.lbfgs import lbfgs
-from nn.monitor import Monitor, Stopped, Watch
+from nn.examples import Examples
+from nn.lbfgs import LBFGS
 from nn.network import Network
 from nn.objective import Objective, Score
-from nn.solvers import Adam, GradientDescent, Update, full_batch, mini_batches
-
-StopReason = Literal["converged", "max_iter", "early_stopping", "stopped", "diverged"]
+from nn.passes import Block
+from nn.solvers import Adam, GradientDescent
+from nn.speed.threads import one_blas_thread
+from nn.stopping import Divergence
 
 
 @dataclass(frozen=True)
@@ -25,127 +27,165 @@ class Plan:
     alpha: float
     epochs: int
     batch_size: int | None
+    """None if each step takes every row."""
     rate: float
     momentum: float
     tol: float | None
     patience: int
-    validation_fraction: float | None
-    """The share of rows held out for early stopping, or None to train on them all."""
     seed: int
 
 
-@dataclass(frozen=True)
-class History:
-    costs: list[float]
-    watched_costs: list[float]
-    snapshots: list[tuple[int, Network]]
-    kept_epoch: int
-    stop_reason: StopReason
+@dataclass
+class Memory:
+    """All that training carries from one epoch to the next, apart from the weights."""
+
+    solver: GradientDescent | Adam | LBFGS
+    batch_order: np.random.Generator
+    divergence: Divergence
 
 
-class Plateau:
-    """Tells when a value has gone `patience` epochs without falling by more than `tol` in all."""
+@contextmanager
+def training_conditions() -> Iterator[None]:
+    """Repeatable sums, and silence about overflow, which shows as divergence."""
+    with one_blas_thread(), np.errstate(all="ignore"):
+        yield
 
-    def __init__(self, tol: float, patience: int) -> None:
-        self._tol, self._patience = tol, patience
-        self._level, self._waited = math.inf, 0
 
-    def reached(self, value: float) -> bool:
-        if value < self._level - self._tol:
-            self._level, self._waited = value, 0
+class Trainer:
+    """Trains `network` in place. `score` is that of its weights after `epoch` epochs.
+
+    With mini-batches, an epoch's score is the mean over its batches, each taken before its step.
+    It is for the caller to stop: `nn.fitting` starts a trainer, and runs one to its end.
+
+    `check` is called before each block of rows, and may raise to abandon the epoch. `memory` takes
+    up where a trainer on other rows left off.
+    """
+
+    def __init__(
+        self,
+        network: Network,
+        examples: Examples,
+        plan: Plan,
+        check: Callable[[], None] | None = None,
+        memory: Memory | None = None,
+    ) -> None:
+        self.network, self.examples, self.plan, self.epoch = network, examples, plan, 0
+        self._check = check
+        self._objective = self._new_objective(check)
+        self.measure()
+        self.memory = memory or Memory(
+            self._new_solver(),
+            np.random.default_rng(plan.seed),
+            Divergence.at_start(self.score.weighted_cost, examples, network.classes),
+        )
+
+    def step(self) -> bool:
+        """Train for one epoch. False, with nothing changed, if L-BFGS finds no lower loss."""
+        with training_conditions():
+            return self.advance()
+
+    def advance(self) -> bool:
+        """`step`, for a loop that is already under `training_conditions`."""
+        solver = self.memory.solver
+        if isinstance(solver, LBFGS):
+            score = solver.step(self._objective, self._blocks, self._score_with_gradient())
+        elif self.plan.batch_size:
+            score = self._step_by_batches(solver, self.plan.batch_size)
         else:
-            self._waited += 1
-        return self._waited >= self._patience
+            gradient = self._score_with_gradient().gradient
+            solver.update(self.network.parameters, gradient, self.plan.rate)
+            # The pass that gives this epoch's cost also finds the next step, if one is planned.
+            score = self._objective.evaluate(self._blocks, self.epoch + 1 != self.plan.epochs)
+        if score is None:
+            return False
+        self.score, self.epoch = score, self.epoch + 1
+        self.memory.divergence.note(score.weighted_cost)
+        return True
 
+    def measure(self) -> Score:
+        """Score the present weights afresh, on all the rows. `check` cannot interrupt it."""
+        whole = self.plan.batch_size is None
+        blocks = self._blocks if whole else self.examples.lazy_blocks(self.network)
+        objective = self._new_objective(None) if self._check else self._objective
+        with training_conditions():
+            self.score = objective.evaluate(blocks, whole and self.epoch < self.plan.epochs)
+        return self.score
 
-class EarlyStopping:
-    """Scores each epoch on held-out rows, and remembers the best."""
+    def fork(self) -> "Trainer":
+        """A trainer that goes its own way from here. Only the rows are shared."""
+        twin = copy.copy(self)
+        twin.network, twin.memory = self.network.copy(), copy.deepcopy(self.memory)
+        twin._objective = twin._new_objective(self._check)
+        return twin
 
-    def __init__(self, network: Network, held_out: Examples, plan: Plan) -> None:
-        self._objective, self._blocks = Objective(network), held_out.blocks(network)
-        self._plateau = Plateau(plan.tol or 0, plan.patience)
-        self._best_loss = math.inf
-        self.best_epoch, self.best_parameters = 0, network.parameters.copy()
+    def change(self, **changes: Any) -> None:
+        """Go on with another `rate`, `batch_size`, `alpha`, `momentum` or `solver`."""
+        before, plan = self.plan, replace(self.plan, **changes)
+        if plan.solver == "lbfgs" or (plan.batch_size or 0) >= len(self.examples):
+            plan = replace(plan, batch_size=None)
+        self.plan = plan
+        if plan.solver != before.solver:
+            self.memory.solver = self._new_solver()
+        if isinstance(self.memory.solver, GradientDescent):
+            self.memory.solver.momentum = plan.momentum
+        if "alpha" in changes:
+            self._objective = self._new_objective(self._check)
+            self._start_from_here()
 
-    def says_stop(self, epoch: int) -> bool:
-        loss = self._objective.evaluate(self._blocks, with_gradient=False).loss
-        if loss < self._best_loss:
-            self._best_loss, self.best_epoch = loss, epoch
-            self.best_parameters[:] = self._objective.network.parameters
-        return self._plateau.reached(loss)
+    def set_weight(self, layer: int, unit: int, source: int, value: float) -> None:
+        """Set the weight into `unit` of a layer from `source`. Source −1 is the unit's bias."""
+        self.network.weights[layer][unit, source] = value
+        self._start_from_here()
+        cost = self.score.weighted_cost  # which is not training's doing
+        self.memory.divergence = replace(self.memory.divergence, start=cost, peak=cost)
 
+    @property
+    def evidence(self) -> float:
+        """The training rows, counted by their sample weights. `alpha` is divided by it."""
+        return len(self.examples) * self.examples.mean_weight
 
-def train(network: Network, examples: Examples, plan: Plan, watch: Watch | None = None) -> History:
-    """Train the network in place."""
-    early = None
-    if plan.validation_fraction is not None:
-        examples, held_out = examples.split(plan.validation_fraction, plan.seed)
-        if not len(held_out):
-            raise ValueError("Early stopping needs more than one row of a class.")
-        early = EarlyStopping(network, held_out, plan)
+    @property
+    def exploded(self) -> bool:
+        """Whether training has diverged for good."""
+        return self.memory.divergence.exploded or not np.isfinite(self.network.parameters).all()
 
-    objective = Objective(network, plan.alpha / len(examples), watch.check if watch else None)
-    monitor = Monitor(network, watch, plan.epochs)
-    reason = _run(_solver(objective, examples, plan), network, plan, monitor, early)
+    @property
+    def diverged(self) -> bool:
+        """Whether training has diverged, if it ends here."""
+        return self.exploded or self.memory.divergence.ended_badly(self.score.weighted_cost)
 
-    def measure_cost() -> float:
-        return Objective(network).evaluate(LazyBlocks(examples, network), with_gradient=False).cost
+    @cached_property
+    def _blocks(self) -> list[Block]:
+        return self.examples.blocks(self.network)
 
-    if not monitor.costs:
-        monitor.record(measure_cost())
-    # A mean over batches lags behind the weights, so the entries that matter are measured afresh.
-    if plan.batch_size and reason != "diverged":
-        monitor.costs[-1] = measure_cost()
-    if not np.isfinite(network.parameters).all():
-        monitor.costs[-1] = math.nan
-    kept_epoch = monitor.epoch
-    if not math.isfinite(monitor.costs[-1]):
-        reason = "diverged"
-    elif early and early.best_epoch < kept_epoch:
-        kept_epoch, network.parameters[:] = early.best_epoch, early.best_parameters
-        monitor.costs[kept_epoch] = measure_cost()
-    snapshots = monitor.snapshots(kept_epoch)
-    return History(monitor.costs, monitor.watched_costs, snapshots, kept_epoch, reason)
+    def _step_by_batches(self, solver: GradientDescent | Adam, size: int) -> Score:
+        network, rows = self.network, len(self.examples)
+        cost = weighted_cost = loss = 0.0
+        for batch in self.examples.batches(size, self.memory.batch_order):
+            score = self._objective.evaluate(batch.blocks(network))
+            solver.update(network.parameters, score.gradient, self.plan.rate)
+            count = len(batch)
+            cost += score.cost * count
+            weighted_cost += score.weighted_cost * count
+            loss += score.loss * count
+        return Score(cost / rows, weighted_cost / rows, loss / rows)
 
+    def _score_with_gradient(self) -> Score:
+        if self.score.gradient is None:
+            return self._objective.evaluate(self._blocks)
+        return self.score
 
-def _solver(objective: Objective, examples: Examples, plan: Plan) -> Iterator[Score]:
-    network = objective.network
-    if plan.solver == "lbfgs":
-        return lbfgs(objective, examples.blocks(network))
-    update: Update
-    if plan.solver == "adam":
-        update = Adam(network.parameters, plan.rate)
-    else:
-        update = GradientDescent(network.parameters, plan.rate, plan.momentum)
-    if plan.batch_size is None:
-        return full_batch(objective, examples, update, plan.epochs)
-    return mini_batches(objective, examples, update, plan.batch_size, plan.seed)
+    def _start_from_here(self) -> None:
+        if self.plan.solver == "lbfgs":  # The curvature that it learnt was another loss's.
+            self.memory.solver = LBFGS()
+        self.measure()
 
+    def _new_objective(self, check: Callable[[], None] | None) -> Objective:
+        return Objective(self.network, self.plan.alpha / self.evidence, check)
 
-def _run(
-    solver: Iterator[Score],
-    network: Network,
-    plan: Plan,
-    monitor: Monitor,
-    early: EarlyStopping | None,
-) -> StopReason:
-    """Take epochs from the solver until there is a reason not to."""
-    plateau = None if plan.tol is None else Plateau(plan.tol, plan.patience)
-    last_finished = network.parameters.copy()
-    try:
-        for epoch, score in enumerate(solver):
-            monitor.record(score.cost)
-            last_finished[:] = network.parameters
-            if not math.isfinite(score.cost):
-                return "diverged"
-            if early and early.says_stop(epoch):
-                return "early_stopping"
-            if plateau and plateau.reached(score.loss):
-                return "converged"
-            if epoch == plan.epochs:
-                return "max_iter"
-    except Stopped:
-        # Half an epoch could not be repeated by asking for a number of epochs.
-        network.parameters[:] = last_finished
-        return "stopped"
-    return "converged"
+    def _new_solver(self) -> GradientDescent | Adam | LBFGS:
+        if self.plan.solver == "lbfgs":
+            return LBFGS()
+        if self.plan.solver == "adam":
+            return Adam(self.network.parameters)
+        return GradientDescent(self.network.parameters, self.plan.momentum)

@@ -19,6 +19,19 @@ def noisy():
     return make_classification(400, 6, weights=[0.75], flip_y=0.15, random_state=0)
 
 
+@pytest.fixture(scope="session")
+def four_classes():
+    return make_classification(
+        400, 6, n_informative=4, n_classes=4, weights=[0.4, 0.3, 0.2], flip_y=0.1, random_state=0
+    )
+
+
+@pytest.fixture(params=["noisy", "four_classes"])
+def table(request):
+    """Two classes, and then four."""
+    return request.getfixturevalue(request.param)
+
+
 @pytest.fixture
 def random_network():
     """Makes a float64 network whose biases are not zero either."""

@@ -145,8 +145,9 @@ def test_divergence_is_reported_without_a_warning(noisy, batch_size):
     model = NeuralNetClassifier(solver="sgd", learning_rate_init=1e9, alpha=1)
     model.set_params(batch_size=batch_size).fit(*noisy, watch=Watch(*noisy))
     assert model.stop_reason_ == "diverged"
-    assert not np.isfinite(model.loss_curve_[-1])
-    assert model.predict_proba(noisy[0]).shape == (400, 2)
+    for predict in (model.predict, model.predict_proba, model.decision_function):
+        with pytest.raises(ValueError, match="diverged"):
+            predict(noisy[0])
 
 
 def test_features_beyond_single_precision_are_reported_as_divergence(noisy):

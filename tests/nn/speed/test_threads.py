@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 
 from nn import NeuralNetClassifier
-from nn.threads import second_thread, share
+from nn.speed.threads import second_thread, share
 
 # The limit is process-wide, and the app's tests may have set it for good, so these run apart.
 PRELUDE = """
 import numpy
 from threadpoolctl import threadpool_info
-from nn.threads import hold_blas_to_one_thread, one_blas_thread
+from nn.speed.threads import hold_blas_to_one_thread, one_blas_thread
 def threads():
     return {info["num_threads"] for info in threadpool_info() if info["user_api"] == "blas"}
 before = threads()
@@ -47,7 +47,7 @@ assert threads() <= {1}
 
 @pytest.mark.parametrize("scene", SCENES)
 def test_the_blas_limit(scene):
-    root = Path(__file__).parents[2]
+    root = Path(__file__).parents[3]
     subprocess.run([sys.executable, "-c", PRELUDE + SCENES[scene]], check=True, cwd=root)
 
 

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from nn import NeuralNetClassifier, quick_tanh
+from nn import NeuralNetClassifier
+from nn.speed import quick_tanh
 
 
 def in_place(values):
