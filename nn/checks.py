@@ -73,8 +73,8 @@ def checked_examples(
     table: ArrayLike,
     y: ArrayLike,
     classes: int,
-    sample_weight: ArrayLike | None,
-    class_weight: Mapping[int, float] | str | None,
+    sample_weight: ArrayLike | None = None,
+    class_weight: Mapping[int, float] | str | None = None,
 ) -> Examples:
     """Rows with their class numbers. A row's importance is its own weight times its class's."""
     X, labels = as_floats(table), np.asarray(y)

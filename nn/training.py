@@ -74,9 +74,7 @@ class Trainer:
         self._objective = self._new_objective(check)
         self.measure()
         self.memory = memory or Memory(
-            self._new_solver(),
-            np.random.default_rng(plan.seed),
-            Divergence.at_start(self.score.weighted_cost, examples, network.classes),
+            self._new_solver(), np.random.default_rng(plan.seed), self._new_divergence()
         )
 
     def step(self) -> bool:
@@ -124,20 +122,27 @@ class Trainer:
         if plan.solver == "lbfgs" or (plan.batch_size or 0) >= len(self.examples):
             plan = replace(plan, batch_size=None)
         self.plan = plan
-        if plan.solver != before.solver:
+        # The curvature that L-BFGS has learnt belongs to one loss.
+        if plan.solver != before.solver or (plan.solver == "lbfgs" and "alpha" in changes):
             self.memory.solver = self._new_solver()
         if isinstance(self.memory.solver, GradientDescent):
             self.memory.solver.momentum = plan.momentum
         if "alpha" in changes:
             self._objective = self._new_objective(self._check)
-            self._start_from_here()
+            self.measure()
 
     def set_weight(self, layer: int, unit: int, source: int, value: float) -> None:
         """Set the weight into `unit` of a layer from `source`. Source −1 is the unit's bias."""
         self.network.weights[layer][unit, source] = value
-        self._start_from_here()
-        cost = self.score.weighted_cost  # which is not training's doing
-        self.memory.divergence = replace(self.memory.divergence, start=cost, peak=cost)
+        self.take_rows(self.examples)
+
+    def take_rows(self, examples: Examples) -> None:
+        """Go on with these rows. Whatever that does to the cost is not held against training."""
+        if examples is not self.examples:
+            self.examples = examples
+            vars(self).pop("_blocks", None)
+        self.change(alpha=self.plan.alpha)
+        self.memory.divergence = self._new_divergence()
 
     @property
     def evidence(self) -> float:
@@ -175,10 +180,8 @@ class Trainer:
             return self._objective.evaluate(self._blocks)
         return self.score
 
-    def _start_from_here(self) -> None:
-        if self.plan.solver == "lbfgs":  # The curvature that it learnt was another loss's.
-            self.memory.solver = LBFGS()
-        self.measure()
+    def _new_divergence(self) -> Divergence:
+        return Divergence.at_start(self.score.weighted_cost, self.examples, self.network.classes)
 
     def _new_objective(self, check: Callable[[], None] | None) -> Objective:
         return Objective(self.network, self.plan.alpha / self.evidence, check)
