@@ -1,21 +1,108 @@
-"""Choosing the split."""
+"""Choosing the split whose score will hold on new rows, and saying why."""
+
+from collections.abc import Iterator
+
+import numpy as np
 
 from banknote_lab.errors import InputError
-from banknote_lab.runs.splits.parts import Split, class_counts
-from banknote_lab.runs.splits.shuffling import shuffled_split
+from banknote_lab.runs.splits.dividing import Division, Plan, Unworkable, divide
+from banknote_lab.runs.splits.parts import Rows, Split
+from banknote_lab.runs.splits.relations import Relations, relations_of
 from banknote_lab.settings import Settings
 from banknote_lab.tables.dataset import Dataset
-from nn.splitting import Splitter
+from banknote_lab.tables.phrases import count, quote
 
 
 def split_rows(dataset: Dataset, settings: Settings) -> Split:
-    train, test = shuffled_split(dataset.codes, settings)
-    for name, count in zip(dataset.classes, class_counts(dataset, train), strict=True):
-        if count < 2:
-            raise InputError(
-                f"This split leaves {count} training rows of {name}. "
-                "Stratify it, or lower the test share."
-            )
-    sentence = f"Tested on {len(test):,} rows picked at random."
-    splitter = Splitter(dataset.codes[train])
-    return Split(train, test, "random", None, sentence, None, splitter, {"split": "random"})
+    """Raises `InputError` if the split that is asked for cannot work, or `DateOrderNeeded`."""
+    plan, division, reason = _choose(dataset, settings)
+    resolved = {"split": plan.kind, "split_column": plan.column, "date_order": division.date_order}
+    if dataset.test_from is None:
+        train, test, kind, groups = division.train, division.test, plan.kind, division.groups
+        sentence = f"Tested on {division.tested_on}{reason}."
+    else:
+        # The table's own split is not made, but training holds rows out in the same way.
+        train, test = np.split(np.arange(len(dataset.codes), dtype=np.int32), [dataset.test_from])
+        kind, groups = "file", _with_file_groups(dataset, plan, division)
+        sentence = f"Tested on the {count(len(test), 'row')} of a separate test file."
+    splitter = division.splitter.subset(train)
+    return Split(train, test, kind, plan.column, sentence, groups, splitter, resolved)
+
+
+def _choose(dataset: Dataset, settings: Settings) -> tuple[Plan, Division, str]:
+    """The first plan that works, and the words that say why it was taken."""
+    relations = relations_of(dataset)
+    if settings.split != "auto" or settings.split_column is not None:
+        plans = _asked_plans(relations, settings)
+    else:
+        plans = iter([Plan("random")]) if dataset.bundled else _safe_plans(relations)
+    setback = ""
+    for plan in plans:
+        try:
+            division = divide(plan, relations, settings)
+        except Unworkable as problem:
+            setback = setback or f"{plan} cannot work: {problem}"
+            continue
+        if setback:
+            return plan, division, f", which may flatter the score, but {setback}"
+        return plan, division, plan.reason
+    raise InputError(f"{setback[0].upper()}{setback[1:]}. Choose another column or kind of split.")
+
+
+def _safe_plans(relations: Relations) -> Iterator[Plan]:
+    """Best first. Each is looked for only once those before it have failed."""
+    ids, dates = relations.repeating_ids, relations.event_dates
+    # Where an ID says nothing of the class but the date does, only a split in time stops the leak.
+    time_first = [] if not ids or any(ids.values()) else dates
+    yield from (_time_plan(date) for date in time_first if relations.order_matters(date, True))
+    yield from map(_id_plan, ids)
+    yield from (_time_plan(date) for date in dates if relations.order_matters(date, False))
+    if relations.copies is not None:
+        yield _COPIES
+    elif dates:
+        yield Plan("random", None, f", since the rows do not change with {quote(dates[0])}")
+        return
+    yield Plan("random", None, ", since no ID, copying or date was found to tie rows together")
+
+
+def _asked_plans(relations: Relations, settings: Settings) -> Iterator[Plan]:
+    kind, column = settings.split, settings.split_column
+    if kind == "random":
+        return iter([Plan("random")])
+    if column is not None:
+        if kind == "time" or (kind == "auto" and column in relations.dates):
+            return iter([Plan("time", column, f" in {quote(column)}")])
+        return iter([Plan("group", column, f", going by {quote(column)}")])
+    if kind == "time":
+        plans = [Plan("time", date, f" in {quote(date)}") for date in relations.event_dates]
+    else:
+        plans = [
+            *map(_id_plan, relations.repeating_ids),
+            *[_COPIES] * (relations.copies is not None),
+        ]
+    if not plans:
+        missing = "date column" if kind == "time" else "ID that repeats and no copies"
+        raise InputError(f"The table has no {missing}. Name the column for a split by {kind}.")
+    return iter(plans)
+
+
+def _id_plan(column: str) -> Plan:
+    return Plan("group", column, f", since {quote(column)} repeats")
+
+
+def _time_plan(column: str) -> Plan:
+    return Plan("time", column, f", since the rows change with {quote(column)}")
+
+
+_COPIES = Plan("group", None, ", with copies of a row kept together, since the table repeats rows")
+
+
+def _with_file_groups(dataset: Dataset, plan: Plan, division: Division) -> Rows | None:
+    """The table's groups, and then the test file's: by the same column, or as copies."""
+    tested = relations_of(dataset, test_file=True)
+    by_column = plan.kind == "group" and plan.column is not None
+    theirs = tested.groups(plan.column) if by_column and plan.column else tested.copies
+    if theirs is None:
+        return None
+    own = np.arange(len(division.splitter)) if division.groups is None else division.groups
+    return np.concatenate([own, theirs + own.max() + 1]).astype(np.int32)

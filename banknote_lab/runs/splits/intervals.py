@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 _Z = 1.959964
-_DOUBT = 1.0
-"""Groups that count as wholly right or wholly wrong, before the test rows have had their say."""
+_DOUBT = 2
+"""With this many groups that hold a mistake, what they show and the worst case count alike."""
 
 
 def effective_tests(right: NDArray[np.bool_], groups: NDArray[Any] | None) -> float:
@@ -24,12 +24,13 @@ def effective_tests(right: NDArray[np.bool_], groups: NDArray[Any] | None) -> fl
     if len(sizes) in (1, rows):
         return float(len(sizes))
     accuracy = right.mean()
-    gaps = np.bincount(group, right) - accuracy * sizes
+    hits = np.bincount(group, right)
     # A large group draws the accuracy towards its own, which hides part of its gap.
-    between = np.sum(gaps**2 / (1 - sizes / rows))
-    alone = rows * accuracy * (1 - accuracy)
+    between = np.sum((hits - accuracy * sizes) ** 2 / (1 - sizes / rows))
     worst = np.sum(sizes.astype(float) ** 2) / rows
-    effect = (between + _DOUBT * worst**2) / (alone + _DOUBT * worst)
+    witnesses = min(np.count_nonzero(hits), np.count_nonzero(hits < sizes))
+    seen = max(between / (rows * accuracy * (1 - accuracy)), 1) if witnesses else 1
+    effect = seen * (worst / seen) ** (_DOUBT / (_DOUBT + witnesses))
     # Student's t in place of z, by its first two terms, since few groups give a rough variance.
     effect *= (1 + (_Z**2 + 1) / (4 * (len(sizes) - 1))) ** 2
     return float(rows / np.clip(effect, 1, worst))
