@@ -62,7 +62,7 @@ def _by_row(dataset: Dataset, split: Split) -> Bars:
 
 def _by_group(dataset: Dataset, split: Split) -> Bars:
     assert split.groups is not None
-    _, firsts, group, sizes = np.unique(split.groups, True, True, True)
+    _, firsts, group, sizes = np.unique_all(split.groups)
     # Groups of one row would not show that rows stay together.
     drawn = np.flatnonzero((sizes > 1) | (len(sizes) <= _BARS) | (sizes.max() == 1))
     drawn = drawn[style.spread_over(len(drawn), _BARS)]
@@ -70,7 +70,12 @@ def _by_group(dataset: Dataset, split: Split) -> Bars:
     bar[drawn] = np.arange(len(drawn))
     note = f"{len(drawn)} of {len(sizes):,} groups are drawn." if len(drawn) < len(sizes) else ""
     if split.column is None:
-        return bar[group], [f"row {row + 1:,}" for row in firsts[drawn]], "A row and its copies", note
+        return (
+            bar[group],
+            [f"row {row + 1:,}" for row in firsts[drawn]],
+            "A row and its copies",
+            note,
+        )
     return bar[group], _cells(dataset, split.column, firsts[drawn]), split.column, note
 
 

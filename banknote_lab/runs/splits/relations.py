@@ -1,5 +1,6 @@
 """How a table's rows are related: by an ID, as copies, and in time."""
 
+import re
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
@@ -20,8 +21,9 @@ _FEWEST_REPEATS = 0.01
 """The share of rows that must repeat an ID. Fewer cannot move a score, and may be slips."""
 _FEWEST_COPIES, _FEWEST_BANKNOTE_COPIES = 0.03, 0.15
 """The share of a class that must have a copy. The banknotes have 5%, and keep their split."""
-_BIRTH = ("birth", "dob", "born", "bday", "geburt", "geboorte", "naissance", "nacimiento")
-_BIRTH += ("nascita", "nascimento", "рожден", "出生", "生年")
+_BIRTH = re.compile(
+    r"birth|\b(?:dob|born|bday)\b|geburt|geboorte|naissance|nasci|nacimiento|рожден|出生|生年"
+)
 
 
 class Relations:
@@ -109,11 +111,7 @@ class Relations:
     @property
     def event_dates(self) -> list[str]:
         """A birth date says how old someone is, and not when the row was made."""
-        return [
-            column
-            for column in self.dates
-            if not any(word.startswith(_BIRTH) or "birth" in word for word in name_words(column))
-        ]
+        return [name for name in self.dates if not _BIRTH.search(" ".join(name_words(name)))]
 
 
 _KNOWN: WeakKeyDictionary[Dataset, dict[bool, Relations]] = WeakKeyDictionary()

@@ -1,0 +1,42 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from banknote_lab.runs.splits.times import read_times
+
+MOMENTS = pd.Series(pd.date_range("1998-11-20 09:30", periods=150, freq="101h"))
+SHUFFLED = np.random.default_rng(0).permutation(150)
+FORMS = "%Y-%m-%d|%Y/%m/%d|%Y%m%d|%d/%m/%Y|%m/%d/%Y|%d.%m.%y|%m-%d-%y %H:%M|%d-%b-%y|%B %d, %Y"
+FORMS += "|%a, %d %b %Y|%m/%d/%Y %I:%M:%S %p|%Y-%m-%dT%H:%M:%S+02:00|%Y年%m月%d日|%Y%m%dT%H%M%S"
+
+
+@pytest.mark.parametrize("form", FORMS.split("|"))
+@pytest.mark.parametrize("dtype", ["str", "category"])
+def test_dates_are_ranked_however_they_are_written(form, dtype):
+    cells = MOMENTS[SHUFFLED].dt.strftime(form).astype(dtype)
+    assert read_times(cells)["auto"].tolist() == SHUFFLED.tolist()
+
+
+@pytest.mark.parametrize(
+    ("cells", "ranks"),
+    [
+        (["2024-03-01", None, "n/a", " 2024-02-01 ", "5 Feb 2024", ""], [2, -1, -1, 0, 1, -1]),
+        (["2024-01-01T01:00+05:00", "2023-12-31T23:00Z"], [0, 1]),
+        (["13/01/2024 10:00", "02/03/2024", "03/02/2024"], [0, 2, 1]),
+        (["01/02/2024", "01/01/2024", "01/01/2025"], [1, 0, 2]),
+        (["10:30", "09:15"], [-1, -1]),
+        ([2021.0, np.nan, 1999.0], [1, -1, 0]),
+        (pd.to_datetime(["2024-05-01", None, "2020-01-01"], utc=True), [1, -1, 0]),
+        (pd.array([None, None], "str"), [-1, -1]),
+    ],
+)
+def test_gaps_zones_and_mixed_forms(cells, ranks):
+    assert read_times(pd.Series(cells))["auto"].tolist() == ranks
+
+
+def test_an_ambiguous_column_has_two_readings():
+    readings = read_times(pd.Series(["01/02/2024", "02/01/2024"]))
+    assert {order: ranks.tolist() for order, ranks in readings.items()} == {
+        "day-first": [1, 0],
+        "month-first": [0, 1],
+    }
