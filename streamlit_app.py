@@ -15,6 +15,6 @@ is_home = page.title == "Home"
 st.set_page_config("Banknote Lab" if is_home else f"{page.title} · Banknote Lab")
 
 session = shell.open_session(page.title)
-shell.heading(session, "Banknote Lab" if is_home else page.title)
+shell.heading(session, "Banknote Lab" if is_home else page.title, not is_home)
 shell.notices(session, on_train_page=page.title == "Train")
 page.run()

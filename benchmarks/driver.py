@@ -87,13 +87,25 @@ def chromium() -> Iterator[Browser]:
 class Visitor:
     """One person's browser tab."""
 
-    def __init__(self, browser: Browser, size: tuple[int, int] = WIDE, dark: bool = False) -> None:
+    def __init__(
+        self,
+        browser: Browser,
+        size: tuple[int, int] = WIDE,
+        dark: bool = False,
+        touch: bool = False,
+        **options: Any,
+    ) -> None:
+        """`options` are those of Playwright's `new_context`."""
         self.context = browser.new_context(
             viewport={"width": size[0], "height": size[1]},
             color_scheme="dark" if dark else "light",
+            has_touch=touch,
+            is_mobile=touch,
+            **options,
         )
         self.page: Page = self.context.new_page()
         self.main = self.page.get_by_test_id("stMain")
+        self.verdict = self.page.locator("#verdict")
 
     def settle(self) -> None:
         """Wait until no rerun is under way, or about to be."""
@@ -128,7 +140,8 @@ class Visitor:
         self.click(self.main.get_by_role("tab", name=title, exact=True))
 
     def field(self, label: str) -> Locator:
-        return self.main.get_by_label(label, exact=True)
+        # While Streamlit replaces a widget, the new one stands hidden beside the old.
+        return self.main.get_by_label(label, exact=True).filter(visible=True)
 
     def type(self, label: str, text: str) -> None:
         self.field(label).fill(text)
@@ -151,7 +164,10 @@ class Visitor:
         for label, text in fields.items():
             self.field(label).fill(text)
         self.press("Classify")
-        return self.page.locator("#verdict, .st-key-verdict-fault").inner_text()
+        return self.verdict.inner_text()
+
+    def unfold(self, title: str) -> None:
+        self.click(self.main.locator("summary").filter(has_text=title))
 
     def sees(self, text: str | re.Pattern[str], seconds: float = 20) -> None:
         expect(self.main).to_contain_text(text, timeout=seconds * 1000)

@@ -22,9 +22,8 @@ def python_snippet(run: Run, threshold: float, reading: Mapping[str, Any]) -> st
     """`reading` holds the keywords that an uploaded file was read with."""
     dataset = run.dataset
     reader = "bundled_dataset" if dataset.bundled else "read_dataset"
-    source = _call(
-        reader, [repr(dataset.bundled or dataset.name)], {} if dataset.bundled else reading
-    )
+    keywords = dataset.generated_with if dataset.bundled else reading
+    source = _call(reader, [repr(dataset.bundled or dataset.name)], keywords)
     lines = [
         f"from banknote_lab import Settings, {reader}, train",
         "",

@@ -1,7 +1,6 @@
 """Who is still here. Streamlit keeps the sessions of visitors who have left, and their tables."""
 
 import threading
-from functools import partial
 from weakref import WeakKeyDictionary
 
 from banknote_lab.hosting import memory
@@ -15,7 +14,7 @@ _lock = threading.Lock()
 def attach(session: Session) -> None:
     """Tie a session's work to the browser tab that this script runs for."""
     if connection := streamlit_internals.connection_id():
-        session.jobs.present = partial(streamlit_internals.is_connected, connection)
+        session.jobs.present = streamlit_internals.connection_check(connection)
         with _lock:
             _connections[session] = connection
 

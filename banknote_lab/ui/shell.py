@@ -106,11 +106,12 @@ def _on_show(session: Session) -> str:
     return f"{data} · {number}{phrases.architecture(model)}{moved}"
 
 
-def heading(session: Session, title: str) -> None:
+def heading(session: Session, title: str, say_what_is_on_show: bool) -> None:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.title(title, anchor=False)
         share = st.popover("Share", icon=":material/share:", key="share", on_change="rerun")
-    st.caption(_on_show(session))
+    if say_what_is_on_show:
+        st.caption(_on_show(session))
     if share.open:
         with share:
             _share(session)

@@ -4,7 +4,8 @@ tests/ui/test_streamlit_internals.py and tests/browser/test_shell.py fail when a
 """
 
 import asyncio
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from functools import partial
 from typing import cast
 
 import streamlit as st
@@ -39,8 +40,9 @@ def connection_id() -> str | None:
     return context.session_id if context and runtime.exists() else None
 
 
-def is_connected(connection: str) -> bool:
-    return bool(runtime.get_instance().is_active_session(connection))
+def connection_check(connection: str) -> Callable[[], bool]:
+    """Tells any thread whether that tab is still there."""
+    return partial(runtime.get_instance().is_active_session, connection)
 
 
 def close_if_disconnected(connections: Collection[str]) -> None:

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import numpy as np
 
-from banknote_lab import Settings, read_dataset, train
+from banknote_lab import Settings, bundled_dataset, read_dataset, train
 from banknote_lab.analysis.snippet import python_snippet
 
 
@@ -27,3 +27,8 @@ def test_the_python_lines_keep_a_users_text_as_text(loans_file, tmp_path, monkey
     run = train(read_dataset(name, **reading), Settings())
     repeated = repeat(python_snippet(run, 0.5, reading))["run"]
     np.testing.assert_array_equal(repeated.probabilities, run.probabilities)
+
+
+def test_the_python_lines_generate_the_same_table():
+    run = train(bundled_dataset("moons", noise=0.3, rows=80), Settings(epochs=2))
+    assert repeat(python_snippet(run, 0.5, {}))["dataset"].digest == run.dataset.digest

@@ -29,7 +29,7 @@ def test_from_a_deep_link_on_a_fresh_server_to_two_verdicts(visit):
             assert [drawn[i] for i in (0, 100, 500, 995)] == pytest.approx(costs, abs=1e-4)
             assert saved["training_cost"].tolist() == pytest.approx(drawn)
         visitor.sees("Still improving")
-        for page in ("Home", "Data", "Evaluate", "Compare", "Inside", "Classify"):
+        for page in ("Data", "Evaluate", "Compare", "Inside", "Classify"):
             visitor.go(page)
             visitor.sees("Banknotes, 1,372 rows · Run 3: 4-4-1 tanh")
         assert visitor.classify(**FORGED).startswith("Forged")
@@ -55,10 +55,39 @@ def test_the_form_names_faults_and_strangers_and_takes_a_line(visit, url):
     expect(visitor.field("skewness")).to_have_value("3.3191")
 
 
-def test_on_a_phone_the_verdict_comes_into_view(visit, url):
-    visitor = visit(f"{url}/classify", size=(PHONE[0], 600), dark=True)
-    visitor.classify(**FORGED)
-    expect(visitor.page.locator("#verdict")).to_be_in_viewport(ratio=1)
+def test_on_a_phone_a_tap_gives_the_verdict_on_the_line_just_pasted(visit, url):
+    visitor = visit(f"{url}/classify", size=(PHONE[0], 600), dark=True, touch=True)
+    for note, expected in ((GENUINE, "Genuine"), (FORGED, "Forged"), (GENUINE, "Genuine")):
+        visitor.field("Or paste a line").fill(",".join(note.values()))
+        visitor.button("Classify").tap()
+        visitor.settle()
+        expect(visitor.field("variance")).to_have_value(note["variance"])
+        expect(visitor.verdict.locator("strong")).to_have_text(expected)
+        expect(visitor.verdict).to_be_in_viewport(ratio=1)
+    visitor.field("Or paste a line").fill("1,2")
+    expect(visitor.verdict).to_contain_text("That line has 2 values")
+
+
+def test_the_verdict_follows_the_typing_which_outlasts_other_tabs_and_pages(visit, url):
+    visitor = visit(f"{url}/classify")
+    expect(visitor.verdict).to_contain_text("kept back from training")
+    visitor.field("variance").press_sequentially("x")
+    expect(visitor.verdict).to_contain_text("No verdict yet")
+    visitor.field("variance").fill("1.25")
+    visitor.tab("Model file")
+    visitor.tab("One at a time")
+    visitor.field("entropy").fill("-0.75")
+    visitor.go("Train")
+    visitor.go("Classify")
+    expect(visitor.field("variance")).to_have_value("1.25")
+    expect(visitor.field("entropy")).to_have_value("-0.75")
+    expect(visitor.verdict).not_to_contain_text("true class")
+
+
+def test_no_field_hides_in_a_scroll_box(visit, url):
+    visitor = visit(f"{url}/classify?data=breast-cancer")
+    last, button = visitor.field("worst fractal dimension"), visitor.button("Classify")
+    assert last.bounding_box()["y"] < button.bounding_box()["y"]
 
 
 def test_a_typed_test_row_gets_its_probability_and_the_threshold_drives_both(visit, url, textbook):
@@ -70,12 +99,13 @@ def test_a_typed_test_row_gets_its_probability_and_the_threshold_drives_both(vis
     visitor.tab("Mistakes")
     first = visitor.cells()[1]
     row = int(first[1]) - 1
-    assert first[2:4] == ["Forged", phrases.chance(textbook.probabilities[row])]
+    assert first[2] == "Forged"
     visitor.type("Or say how many false alarms a missed forgery costs", "19")
     visitor.sees("Found 127 of 127")
+    visitor.sees("At a threshold of 0.05, because a miss costs 19 false alarms")
     visitor.go("Classify")
     verdict = visitor.classify(**entry_of_row(textbook.model, textbook.dataset, row))
-    assert f"Probability of Forged: {first[3]}" in verdict
+    assert f"Probability of Forged: {phrases.chance(textbook.probabilities[row])}" in verdict
 
 
 def test_a_long_run_waits_for_a_click_draws_live_and_can_be_stopped(visit, url):
@@ -88,8 +118,8 @@ def test_a_long_run_waits_for_a_click_draws_live_and_can_be_stopped(visit, url):
     assert other.classify(**GENUINE).startswith("Genuine")
     visitor.press("Stop")
     visitor.sees("Stopped at epoch")
-    reached = visitor.traces()[0]["x"][-1]
-    expect(visitor.field("Epochs")).to_have_value(str(reached))
+    expect(visitor.field("Epochs")).to_have_value("100000")
+    assert "Settings changed" not in visitor.text()
 
 
 def test_a_diverged_run_leaves_the_working_model(visit, url):
@@ -97,9 +127,12 @@ def test_a_diverged_run_leaves_the_working_model(visit, url):
     expect(visitor.field("Learning rate")).to_be_disabled()
     visitor.type("Epochs", "many")
     visitor.sees("Epochs cannot be many")
-    expect(visitor.button("Train")).to_be_disabled()
     visitor.press("textbook-network")
     visitor.choose("Activation", "ReLU")
+    visitor.field("Learning rate").fill("10000")
+    visitor.press("Train")
+    visitor.sees("Learning rate cannot be 10000: it should be less than or equal to 1000")
+    visitor.sees("Run 1")
     visitor.type("Learning rate", "1000")
     visitor.press("Train")
     visitor.sees("Diverged")

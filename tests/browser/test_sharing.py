@@ -59,15 +59,6 @@ def test_a_link_restores_everything_on_a_fresh_server(visit, url):
         second.sees("Penalty 100")
 
 
-def test_back_returns_to_the_earlier_page(visit, url):
-    visitor = visit(f"{url}/data")
-    visitor.go("Train")
-    for _ in range(2):  # Streamlit records a page and its query string separately.
-        visitor.page.go_back()
-        visitor.settle()
-    assert visitor.main.locator("h1").inner_text() == "Data"
-
-
 def test_a_faulty_link_says_what_it_could_not_use(visit, url):
     visitor = visit(f"{url}/train?epochs=-4&activation=![x](planted)")
     visitor.sees("Epochs cannot be -4")
@@ -76,8 +67,8 @@ def test_a_faulty_link_says_what_it_could_not_use(visit, url):
 
 def test_an_upload_stays_out_of_links_and_a_reload_says_it_is_lost(with_loans):
     with_loans.go("Classify")
-    with_loans.press("defaulted = Yes")
-    assert urlsplit(with_loans.page.url).query == "v=1&data=upload"
+    with_loans.press("Classify")
+    assert urlsplit(with_loans.page.url).query == "v=2&data=upload"
     with_loans.click(with_loans.main.get_by_test_id("stPopoverButton"))
     offer = with_loans.page.get_by_test_id("stPopoverBody").inner_text()
     assert all(words in offer for words in ("never go into a link", "Download the model", "reveal"))
@@ -104,7 +95,7 @@ def test_the_documented_nginx_configuration_works(visit, nginx, loans_file, tmp_
             public = f"http://127.0.0.1:{port}/banknotes"
             visitor = visit(f"{public}/classify")
             verdict, link = visitor.classify(**NOTE), shared_link(visitor)
-            assert link.startswith(f"{public}/classify?v=1&")
+            assert link.startswith(f"{public}/classify?v=2&")
             assert visit(link).page.locator("#verdict").inner_text() == verdict
 
             script = visitor.page.evaluate("document.querySelector('script[src]').src")

@@ -9,17 +9,36 @@ from benchmarks.samples import write_table
 def test_the_reading_is_shown_and_can_be_corrected(with_loans):
     visitor = with_loans
     visitor.sees('Left out "id"')
+    expect(visitor.field("Name for Yes")).to_have_count(0)
+    visitor.unfold("was read")
     assert ["housing", "category"] in [row[:2] for row in visitor.cells()]
-    expect(visitor.field("Name of the positive class")).to_have_value("defaulted = Yes")
-    visitor.type("Name of the positive class", "Lost")
+    expect(visitor.field("Name for Yes")).to_have_value("Yes")
+    visitor.type("Name for Yes", "Lost")
     visitor.sees("Run 2")
     visitor.go("Evaluate")
     visitor.sees("rows of Lost")
     visitor.go("Data")
     visitor.choose("Correct a column", "shoe size")
     visitor.choose("Read it as", "ignore")
-    visitor.sees("Run 3: 6-")
-    expect(visitor.field("Name of the positive class")).to_have_value("Lost")
+    visitor.sees("Run 3")
+    visitor.sees("3 features")
+    visitor.choose("Correct a column", "housing")
+    visitor.choose("Read it as", "number")
+    expect(visitor.main.get_by_text("Not changed.")).to_be_in_viewport()
+    expect(visitor.field("Name for Yes")).to_have_value("Lost")
+
+
+def test_an_unclear_label_is_one_tap_away(visit, url, tmp_path):
+    rows = [
+        f"{n % 7}.5,{'yn'[n % 2]},{'yn'[n % 3 == 0]},{'yn'[n % 5 < 2]},{n}.1" for n in range(90)
+    ]
+    (tmp_path / "survey.csv").write_text("\n".join(["hours,smokes,drives,cooks,score", *rows]))
+    visitor = visit(f"{url}/data")
+    visitor.press("Your file")
+    visitor.upload(tmp_path / "survey.csv")
+    visitor.sees("Banknotes stays in use")
+    visitor.press("drives")
+    visitor.sees("survey.csv was read: label drives")
 
 
 def test_a_failed_upload_changes_nothing(with_loans, tmp_path):
@@ -38,11 +57,10 @@ def test_with_three_classes_one_is_taken_against_the_rest(visit, url, tmp_path):
     visitor = visit(f"{url}/data")
     visitor.press("Your file")
     visitor.upload(tmp_path / "trees.csv")
-    visitor.sees("Banknotes stays in use")
-    visitor.choose("Positive class", "oak (20 rows)")
-    visitor.sees("trees.csv, 60 rows · Run 2")
-    visitor.tab("Preview")
-    expect(visitor.field("Name of the positive class")).to_have_value("oak")
+    visitor.unfold("was read")
+    visitor.choose("Positive class", "oak")
+    visitor.go("Evaluate")
+    visitor.sees("rows of oak")
 
 
 def test_a_whole_file_is_classified(with_loans, tmp_path):
@@ -54,7 +72,7 @@ def test_a_whole_file_is_classified(with_loans, tmp_path):
     with_loans.sees("No verdict for 1 row")
     table = pd.read_csv(with_loans.download("Download the results"), keep_default_na=False)
     assert table["ref"].tolist() == ["'=1+1", "b"]
-    assert table["prediction"].tolist() == ["defaulted = Yes", ""]
+    assert table["prediction"].tolist() == ["Yes", ""]
 
 
 def test_names_stay_text_on_every_page(visit, url, loans_file, tmp_path):
@@ -70,7 +88,8 @@ def test_names_stay_text_on_every_page(visit, url, loans_file, tmp_path):
         visitor.go(page)
         if page == "Classify":
             visitor.press("[y](planted)")
-        visitor.sees(path.name)
+        if page != "Home":
+            visitor.sees(path.name)
         for tab in [None, *reversed(visitor.main.get_by_role("tab").all())]:
             if tab and tab.is_visible():
                 visitor.click(tab)
@@ -84,7 +103,7 @@ def test_no_visitor_sees_anothers_table(with_loans, visit, url):
     other.sees("no longer here")
     other.press("Banknotes")
     other.press("Your file")
-    for page in ("Data", "Compare", "Classify", "Home"):
+    for page in ("Data", "Compare", "Classify", "Train"):
         other.go(page)
         other.sees("Banknotes, 1,372 rows · Run 1")
         assert "loans" not in other.page.content()

@@ -3,25 +3,11 @@
 import numpy as np
 import pandas as pd
 import pytest
-from streamlit.testing.v1 import AppTest
 
 from banknote_lab import Settings, read_dataset
-from banknote_lab.paths import APP_FOLDER
 from banknote_lab.ui.shell import ICONS
 from banknote_lab.ui.state.links import TABS
-
-
-def open_app(**query):
-    app = AppTest.from_file(str(APP_FOLDER / "streamlit_app.py"), default_timeout=60)
-    app.query_params.update(query)
-    return app.run()
-
-
-def show(app, page):
-    app.switch_page(f"pages/{page}.py").run()
-    assert not app.exception, (page, app.exception[0].message, app.exception[0].stack_trace)
-    assert app.title[0].value == ("Banknote Lab" if page == "home" else page.title())
-    return app
+from tests.ui.visits import open_app, settle, show
 
 
 def awkward(name):
@@ -51,10 +37,8 @@ def test_every_tab_draws(table, changes):
     session = app.session_state.session
     session.use(awkward(table))
     session.train(Settings(**changes))
+    settle(session)
     show(app, "train")
-    while job := session.jobs.get("train"):
-        assert job.wait(60)
-        show(app, "train")
     show(app, "home")
     for group, tabs in TABS.items():
         for tab in tabs:

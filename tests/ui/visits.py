@@ -1,5 +1,8 @@
 """A visitor's steps, without a browser."""
 
+from streamlit.testing.v1 import AppTest
+
+from banknote_lab.paths import APP_FOLDER
 from banknote_lab.ui.state.links import read_link
 from banknote_lab.ui.state.session import Session
 from banknote_lab.ui.state.uploads import Upload
@@ -40,3 +43,18 @@ def upload_to(session, path):
     upload = Upload(path.name, path.read_bytes())
     reread(session, upload)
     return upload
+
+
+def open_app(**query):
+    app = AppTest.from_file(str(APP_FOLDER / "streamlit_app.py"), default_timeout=60)
+    app.query_params.update(query)
+    app.run()
+    settle(app.session_state.session)
+    return app
+
+
+def show(app, page):
+    app.switch_page(f"pages/{page}.py").run()
+    assert not app.exception, (page, app.exception[0].message, app.exception[0].stack_trace)
+    assert app.title[0].value == ("Banknote Lab" if page == "home" else page.title())
+    return app

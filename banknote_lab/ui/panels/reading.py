@@ -10,9 +10,9 @@ from streamlit.delta_generator import DeltaGenerator
 
 from banknote_lab.errors import InputError
 from banknote_lab.runs import phrases
-from banknote_lab.tables.dataset import Dataset
+from banknote_lab.tables.dataset import CHOOSABLE_ROLES, Dataset
 from banknote_lab.tables.reading import ENCODINGS, LabelNeeded, PositiveNeeded
-from banknote_lab.tables.schema import Schema
+from banknote_lab.tables.schema import Label, Schema
 from banknote_lab.ui.binding import bound, select
 from banknote_lab.ui.files import receive
 from banknote_lab.ui.shell import next_steps
@@ -23,7 +23,6 @@ from banknote_lab.ui.text import plain
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "spaces"}
 DECIMALS = {".": "point (1.5)", ",": "comma (1,5)"}
 HEADERS = {True: "names the columns", False: "is data"}
-ROLES = ("number", "category", "ignore")
 FORMATS = "CSV, TSV, text, ARFF, Excel, Parquet, or a zip of one"
 MAX_CLASSES_OFFERED = 200
 MAX_LABELS_OFFERED = 5
@@ -64,6 +63,18 @@ def _layout_controls(upload: Upload, key: str) -> None:
             st.number_input("Lines above the table", 0, **lines)
 
 
+def _positive_choices(upload: Upload, label: Label) -> tuple[dict[str, str], str]:
+    """The values that can be the positive class, and the one that is. Empty text is none."""
+    *others, last = label.values
+    if len(others) > 1:
+        values, chosen = [spellings[0] for spellings in label.values], ""
+    else:
+        values, chosen = [*last, *others[0]], last[0]
+    every = {"": "None: tell all classes apart"} if upload.positive or not chosen else {}
+    shown = {value: value for value in values[:MAX_CLASSES_OFFERED]}
+    return (every if len(values) > 2 else {}) | shown, chosen
+
+
 def _label_controls(upload: Upload) -> None:
     if upload.table is None:
         return
@@ -71,9 +82,8 @@ def _label_controls(upload: Upload) -> None:
     columns, label, positive = list(upload.table.frame), upload.label, None
     classes: dict[str, str] = {}
     if dataset:
-        label, (negatives, positives) = dataset.schema.label.header, dataset.schema.label.values
-        classes = {value: value for value in (*positives, *negatives)[:MAX_CLASSES_OFFERED]}
-        positive = positives[0]
+        label = dataset.schema.label.header
+        classes, positive = _positive_choices(upload, dataset.schema.label)
     elif isinstance(error, PositiveNeeded):
         label, counts = error.label, list(error.classes.items())[:MAX_CLASSES_OFFERED]
         classes = {value: f"{value} ({phrases.count(rows, 'row')})" for value, rows in counts}
@@ -82,23 +92,24 @@ def _label_controls(upload: Upload) -> None:
 
     with st.grid(2, min_column_width=140):
         _choice("Label column", "upload.label", columns, label, upload.correct_label)
-        if classes:
-            against = ", against the rest" * (len(classes) > 2)
-            pick = partial(upload.correct_label, label or "")
-            _choice(f"Positive class{against}", "upload.positive", classes, positive, pick)
+        if label and classes:
+            title = "Positive class" + ", against the rest" * (len(classes) > 2)
+            pick = partial(upload.correct_label, label)
+            _choice(title, "upload.positive", classes, positive, pick)
 
 
 def _class_names(upload: Upload, dataset: Dataset) -> None:
-    def rename(side: int, name: str) -> None:
-        if name.strip() in ("", dataset.classes[1 - side]):
-            st.toast("The classes need two different names.")
+    def rename(code: int, name: str) -> None:
+        if name.strip() and name.strip() not in dataset.classes:
+            upload.name_class(code, name.strip())
         else:
-            upload.name_class(side, name.strip())
+            st.toast("Each class needs a name of its own.")
 
     with st.grid(2, min_column_width=140):
-        for side, kind in ((1, "positive"), (0, "other")):
-            name = bound(f"upload.name.{side}", dataset.classes[side], partial(rename, side))
-            st.text_input(f"Name of the {kind} class", max_chars=80, **name)
+        for code, (first, *others) in enumerate(dataset.schema.label.values):
+            name = bound(f"upload.name.{code}", dataset.classes[code], partial(rename, code))
+            values = plain(first) + " and others" * bool(others)
+            st.text_input(f"Name for {values}", max_chars=80, **name)
 
 
 def _role_controls(upload: Upload) -> None:
@@ -116,7 +127,7 @@ def _role_controls(upload: Upload) -> None:
         column = st.selectbox("Correct a column", list(roles), None, placeholder="Choose")
         if column is not None:
             correct = partial(upload.correct_role, column)
-            _choice("Read it as", "upload.role", ROLES, roles[column], correct)
+            _choice("Read it as", "upload.role", CHOOSABLE_ROLES, roles[column], correct)
     if upload.refused_role and upload.refused_role[0] == column:
         st.error(plain(f"Not changed. {upload.refused_role[1]}"))
 

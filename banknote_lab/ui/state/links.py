@@ -70,6 +70,13 @@ class View(BaseModel):
     unit: int | None = Field(None, ge=1)
 
 
+class _Generated(BaseModel):
+    """`bundled_dataset` checks their ranges."""
+
+    noise: float = Field(0, allow_inf_nan=False)
+    rows: int = 0
+
+
 class _Threshold(BaseModel):
     threshold: float = Field(gt=0, lt=1)
 
@@ -101,6 +108,7 @@ class Link:
         query = {"v": VERSION, "data": self.data}
         if self.dataset is None:
             return query
+        query |= {name: to_text(value) for name, value in self.dataset.generated_with.items()}
         features = list(used_features(self.dataset, self.settings))
         decision = {"threshold": self.threshold, "miss_cost": self.wish and self.wish.miss_cost}
         values = dict(self.settings) | {"features": tuple(features)} | decision | dict(self.view)
@@ -130,13 +138,13 @@ def read_link(query: Mapping[str, str]) -> Link:
     if data not in BUNDLED:
         return _unusable(f"There is no table called {data[:40]}.")
 
-    dataset = bundled_dataset(data)
-    link = Link(data, dataset)
+    dataset, faults = _read_table(data, query)
+    link = Link(data, dataset, faults=faults)
     if version == "1":
         link.settings = link.resolved = Settings(**AS_IN_VERSION_1)
         link.threshold = 0.5
     # Settings come first, because the note and the view are checked against them.
-    names = sorted(query.keys() - {"v", "data"})
+    names = sorted(query.keys() - {"v", "data", *_Generated.model_fields})
     for name in sorted(names, key=lambda name: name not in Settings.model_fields):
         try:
             _read_value(link, dataset, name, query[name])
@@ -145,6 +153,18 @@ def read_link(query: Mapping[str, str]) -> Link:
     if len(link.faults) > MAX_FAULTS:
         link.faults[MAX_FAULTS:] = [f"And {len(link.faults) - MAX_FAULTS} more."]
     return link
+
+
+def _read_table(data: str, query: Mapping[str, str]) -> tuple[Dataset, list[str]]:
+    dataset, faults = bundled_dataset(data), []
+    for name in _Generated.model_fields:
+        try:
+            if name in query:
+                keywords = {**dataset.generated_with, name: _checked(_Generated, name, query[name])}
+                dataset = bundled_dataset(data, **keywords)
+        except InputError as error:
+            faults.append(str(error))
+    return dataset, faults
 
 
 def _read_value(link: Link, dataset: Dataset, name: str, text: str) -> None:

@@ -54,7 +54,7 @@ class Upload:
     def correct_label(self, label: str, positive: str | None = None) -> None:
         with self._lock:
             self.roles.pop(label, None)
-            self.label, self.positive = label, positive
+            self.label, self.positive = label, positive or None
             self.dataset = self.error = self.refused_role = None
 
     def correct_role(self, column: str, role: str) -> None:
@@ -76,10 +76,10 @@ class Upload:
         )
         return label | {"roles": roles or None}
 
-    def name_class(self, side: int, name: str) -> None:
+    def name_class(self, code: int, name: str) -> None:
         if self.dataset:
             label = self.dataset.schema.label
-            self.class_names[label.header, *label.values[side]] = name
+            self.class_names[label.header, *label.values[code]] = name
             self.dataset = self._with_class_names(self.dataset)
 
     def _with_class_names(self, dataset: Dataset) -> Dataset:
@@ -88,7 +88,7 @@ class Upload:
             self.class_names.get((label.header, *values), found)
             for values, found in zip(label.values, dataset.classes, strict=True)
         ]
-        if tuple(names) == dataset.classes or names[0] == names[1]:
+        if tuple(names) == dataset.classes or len(set(names)) < len(names):
             return dataset
         return replace(dataset, labels=dataset.labels.cat.rename_categories(names))
 

@@ -10,7 +10,7 @@ from banknote_lab import Settings, bundled_dataset
 from banknote_lab.ui.state.links import Link, View, read_link
 from banknote_lab.ui.state.session import Session
 from banknote_lab.ui.state.wishes import Wish
-from tests.ui.visits import settle
+from tests.ui.visits import settle, visit
 
 STORED = Path(__file__).parents[2] / "stored"
 
@@ -70,6 +70,8 @@ def test_any_text_is_either_used_or_named(name, text):
         ("threshold", "1", "threshold cannot be 1"),
         ("row", "1373", "only 1,372"),
         ("note", "1,2,3", "4 numbers"),
+        ("noise", "0.1", "noise"),
+        ("rows", "many", "rows cannot be many"),
         ("miss_cost", "0", "miss cannot be 0"),
         ("data", "tulips", "no table called tulips"),
         ("v", "3", "format version 3"),
@@ -78,6 +80,15 @@ def test_any_text_is_either_used_or_named(name, text):
 )
 def test_a_wrong_value_is_named(name, text, fault):
     assert fault in read_link({name: text}).faults[0]
+
+
+def test_a_generated_table_stays_one_table_and_its_link_carries_its_noise_and_rows():
+    session, noisy = visit(data="moons", layers="5"), bundled_dataset("moons", noise=0.3, rows=80)
+    table = session.table
+    session.use(noisy)
+    assert settle(session).table is table
+    again = visit(**session.link().to_query())
+    assert (again.dataset.digest, again.settings.layers) == (noisy.digest, (5,))
 
 
 def test_what_other_sites_add_to_a_link_is_ignored():

@@ -1,0 +1,37 @@
+"""What the app adjusts in Streamlit's frontend."""
+
+import pytest
+from playwright.sync_api import expect
+
+CONTRAST = """caption => {
+    const channels = colour => colour.match(/[\\d.]+/g).map(Number);
+    const back = channels(getComputedStyle(document.querySelector('.stApp')).backgroundColor);
+    const text = channels(getComputedStyle(caption).color);
+    let opacity = text[3] ?? 1;
+    for (let each = caption; each; each = each.parentElement) opacity *= getComputedStyle(each).opacity;
+    const light = colour => [0.2126, 0.7152, 0.0722].reduce(
+        (sum, weight, i) => sum + weight * ((colour[i] / 255 + 0.055) / 1.055) ** 2.4, 0.05);
+    const ratio = light(back) / light(back.map((value, i) => value + opacity * (text[i] - value)));
+    return Math.max(ratio, 1 / ratio);
+}"""  # noqa: E501
+
+
+def test_each_press_of_back_goes_to_the_page_before(visit, url):
+    visitor = visit(f"{url}/data")
+    visitor.go("Train")
+    visitor.go("Evaluate")
+    visitor.tab("Mistakes")
+    visitor.tab("Calibration")
+    assert "calibration" in visitor.page.url
+    for title in ("Train", "Data"):
+        visitor.page.go_back()
+        expect(visitor.main.locator("h1")).to_have_text(title)
+        visitor.settle()
+    visitor.page.go_back()
+    assert visitor.page.url == "about:blank"
+
+
+@pytest.mark.parametrize("dark", [False, True])
+def test_captions_stand_out_enough(visit, url, dark):
+    captions = visit(f"{url}/data", dark=dark).main.get_by_test_id("stCaptionContainer")
+    assert min(each.evaluate(CONTRAST) for each in captions.locator("p").all()) >= 4.5
