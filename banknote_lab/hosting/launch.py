@@ -1,5 +1,6 @@
 """Starting the app, with the user's own Streamlit configuration above the app's."""
 
+import json
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,11 +14,12 @@ _VARIANTS = ("theme.light.", "theme.dark.")
 
 
 def _flatten(section: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Each option's full name, and its value as Streamlit's command takes it."""
     for name, value in section.items():
         if isinstance(value, dict):
             yield from _flatten(value, f"{prefix}{name}.")
         else:
-            yield prefix + name, value
+            yield prefix + name, json.dumps(value) if isinstance(value, list) else value
 
 
 def _options_in(folder: Path) -> dict[str, Any]:

@@ -1,9 +1,7 @@
 """One memory budget for the whole process, and so for all visitors together."""
 
-import ctypes
 import gc
 import os
-import sys
 import threading
 import weakref
 from collections.abc import Callable, Iterator
@@ -15,6 +13,11 @@ from typing import Self
 import psutil
 
 from banknote_lab.errors import InputError
+from banknote_lab.hosting.allocators import (  # noqa: F401
+    address_limit,
+    free_large_blocks_at_once,
+    give_back_freed_memory,
+)
 from banknote_lab.hosting.limits import MEMORY_VARIABLE
 
 MEGABYTE = 2**20
@@ -22,7 +25,6 @@ FULL = 0.8
 """The share of its limit that the process may reach. The rest is for uploads on their way in."""
 SMALL_CLAIM = MEGABYTE
 """Always granted, so that large uploads cannot lock visitors out of the bundled tables."""
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # From glibc's malloc.h.
 
 # Re-entrant, because a collection can release a claim in the middle of making another.
 _lock = threading.RLock()
@@ -36,8 +38,8 @@ when_short: list[Callable[[], None]] = []
 def allowed_bytes(
     membership: Path = Path("/proc/self/cgroup"), groups: Path = Path("/sys/fs/cgroup")
 ) -> int:
-    """The machine's memory, or the tightest limit of a control group that holds this process."""
-    limits = [psutil.virtual_memory().total]
+    """The machine's memory, or the tightest limit on this process or a control group around it."""
+    limits = [psutil.virtual_memory().total, *filter(None, [address_limit()])]
     for line in membership.read_text().splitlines() if membership.exists() else []:
         _, controllers, group = line.split(":", 2)
         name = "memory.limit_in_bytes" if controllers else "memory.max"
@@ -68,30 +70,16 @@ def _free() -> int:
     free = budget() - in_use()
     if MEMORY_VARIABLE not in os.environ:
         free = min(free, int(FULL * allowed_bytes()) - psutil.Process().memory_info().rss)
+    if limit := address_limit():  # Past this one Arrow aborts the process, whatever the budget.
+        free = min(free, int(FULL * limit) - psutil.Process().memory_info().vms)
     return max(free, 0)
-
-
-def _glibc() -> ctypes.CDLL | None:
-    """It keeps what each thread has freed, and a container counts that as used."""
-    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "malloc_trim"):
-        return libc
-    return None
-
-
-@cache
-def free_large_blocks_at_once() -> None:
-    """Otherwise every thread that has handled an upload can keep that much memory for good."""
-    if libc := _glibc():
-        libc.mallopt(_M_MMAP_THRESHOLD, 4 * MEGABYTE)
-        libc.mallopt(_M_TRIM_THRESHOLD, 8 * MEGABYTE)
 
 
 def _make_room() -> None:
     for let_go in when_short:
         let_go()
     gc.collect()
-    if libc := _glibc():
-        libc.malloc_trim(0)
+    give_back_freed_memory()
 
 
 class Claim:

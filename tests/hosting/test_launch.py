@@ -52,7 +52,7 @@ def test_flags_beat_variables_then_the_project_then_home_then_the_app(launch):
         "theme.baseRadius": "4px",
     }
     assert {name: options[name] for name in expected} == expected
-    assert options["theme.headingFontSizes"] == ["3rem", "2rem"]
+    assert json.loads(options["theme.headingFontSizes"]) == ["3rem", "2rem"]
 
 
 def test_home_also_wins_inside_the_apps_own_folder(launch):

@@ -1,4 +1,5 @@
 import gc
+import os
 import platform
 import subprocess
 import sys
@@ -62,7 +63,7 @@ def test_a_process_near_its_limit_takes_on_only_small_work(monkeypatch):
     resident = psutil.Process().memory_info().rss
     monkeypatch.setattr(memory, "allowed_bytes", lambda: resident)
     monkeypatch.setattr(memory, "when_short", [])
-    monkeypatch.setattr(memory, "_glibc", lambda: None)
+    monkeypatch.setattr(memory, "give_back_freed_memory", lambda: None)
     with memory.reserve(MEGABYTE, "Training"):
         assert memory.in_use() >= MEGABYTE
     with pytest.raises(InputError, match="0 MB is free now"), memory.reserve(20 * MEGABYTE, "It"):
@@ -72,8 +73,8 @@ def test_a_process_near_its_limit_takes_on_only_small_work(monkeypatch):
 UPLOADS_ON_A_THREAD = """
 from concurrent.futures import ThreadPoolExecutor
 import psutil
-from banknote_lab.hosting import memory
-memory.free_large_blocks_at_once()
+from banknote_lab.hosting import allocators, memory
+allocators.free_large_blocks_at_once()
 before = psutil.Process().memory_info().rss
 list(ThreadPoolExecutor(1).map(lambda size: len(b"x" * size), [25 * memory.MEGABYTE] * 3))
 print((psutil.Process().memory_info().rss - before) // memory.MEGABYTE)
@@ -84,3 +85,21 @@ print((psutil.Process().memory_info().rss - before) // memory.MEGABYTE)
 def test_a_freed_upload_goes_back_to_the_system():
     command = [sys.executable, "-c", UPLOADS_ON_A_THREAD]
     assert int(subprocess.check_output(command, cwd=Path(__file__).parents[2])) < 5
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the limit")
+def test_under_a_limit_on_addresses_a_large_file_is_refused_and_a_small_one_read(tmp_path):
+    (tmp_path / "small.csv").write_text("a,b,label\n" + "0.25,1.5,x\n1.75,0.5,y\n" * 20_000)
+    (tmp_path / "large.csv").write_text("1.5,2.5,3.5,4.5,5.5,6.5,7.5,8.5,x\n" * 1_500_000)
+    program = (
+        "import banknote_lab as lab; print(len(lab.read_table('small.csv')));"
+        "lab.read_table('large.csv')"
+    )
+    limited = ["bash", "-c", 'ulimit -v 1000000; exec "$@"', "-", sys.executable, "-c", program]
+    # Each thread takes addresses too, and the libraries start one for each core.
+    variables = {"OMP_NUM_THREADS": "2", "PYTHONPATH": str(Path(__file__).parents[2])}
+    done = subprocess.run(
+        limited, cwd=tmp_path, env=os.environ | variables, capture_output=True, text=True
+    )
+    assert (done.returncode, done.stdout) == (1, "40000\n")
+    assert "InputError: Reading this file needs" in done.stderr

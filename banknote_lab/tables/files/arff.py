@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from banknote_lab.errors import InputError
 from banknote_lab.tables.cells import matches
 from banknote_lab.tables.files.budget import Claim, check_shape
-from banknote_lab.tables.files.delimited import _mend as mend_ragged
+from banknote_lab.tables.files.delimited import mend_ragged
 from banknote_lab.tables.files.grid import Grid, text_columns
 from banknote_lab.tables.files.layout import Layout
 from banknote_lab.tables.files.sample import Row

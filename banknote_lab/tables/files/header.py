@@ -9,7 +9,7 @@ from banknote_lab.hosting.limits import MIN_ROWS
 from banknote_lab.tables.cells import LABEL_NAMES
 from banknote_lab.tables.files.layout import Layout
 from banknote_lab.tables.files.sample import SAMPLE_ROWS, Row, Sample, filled_cells, is_comment  # noqa: F401
-from banknote_lab.tables.files.training_words import Known
+from banknote_lab.tables.files.training_words import TrainingWords
 from banknote_lab.tables.phrases import quote
 
 _TOP_ROWS = 30
@@ -32,7 +32,7 @@ class TableStart:
     """The last line that was skipped above a table without a header."""
 
 
-def find_start(rows: list[Row], layout: Layout, words: Known | None) -> TableStart:
+def find_start(rows: list[Row], layout: Layout, words: TrainingWords | None) -> TableStart:
     """What `layout` leaves open is judged, with the help of a model's `words` if given."""
     sample = Sample(rows, spaced=layout.separator == " ")
     if not sample.filled:
@@ -132,7 +132,7 @@ def _has_orange_rows(sample: Sample, top: int) -> bool:
 
 
 def _header_with_models_names(
-    sample: Sample, candidates: list[int], likely: int | None, words: Known
+    sample: Sample, candidates: list[int], likely: int | None, words: TrainingWords
 ) -> int | None:
     """The row with the most of them. A title may mention some too."""
     # Below the likely header, they could only be a repeat of it.
@@ -177,7 +177,7 @@ def _first_data_row(sample: Sample, candidates: list[int]) -> int:
     return candidates[0]
 
 
-def _row_with_models_values(sample: Sample, top: int, words: Known) -> int | None:
+def _row_with_models_values(sample: Sample, top: int, words: TrainingWords) -> int | None:
     """In a short file, a row of data can look like a title or a header."""
     for index, row in enumerate(sample.rows[: top + 1]):
         if len(row) == sample.width and sample.is_full(row) and words.is_data(row):
@@ -202,7 +202,7 @@ Outline = TableStart
 
 
 def find_outline(
-    rows: list[Row], header: bool | None, pinned: bool, spaced: bool, known: Known | None
+    rows: list[Row], header: bool | None, pinned: bool, spaced: bool, known: TrainingWords | None
 ) -> TableStart:
     layout = Layout(None, " " if spaced else None, None, header, 0 if pinned else None)
     return find_start(rows, layout, known)

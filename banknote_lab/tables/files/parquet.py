@@ -14,11 +14,10 @@ from banknote_lab.tables.files.source import blame_file
 _UNNAMED_INDEX = re.compile(r"__index_level_\d+__|__null_dask_index__")
 
 
-def _flat(column: pa.ChunkedArray, claim: Claim) -> pa.ChunkedArray:
+def _flat(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """Lists and records become text, as do exact decimals, which have no NumPy type."""
     if not pa.types.is_nested(column.type) and not pa.types.is_decimal(column.type):
         return column
-    claim.cover(size=column.nbytes, pieces=len(column))
     return pa.chunked_array(
         [[cell_text(cell) or None for cell in column.to_pylist()]], pa.large_string()
     )
@@ -41,9 +40,11 @@ def read_parquet(data: bytes, claim: Claim) -> Grid:
         parts = [group.column(index) for group in groups for index in range(about.num_columns)]
         unpacked = sum(part.total_uncompressed_size for part in parts)
         check_size(unpacked, unpacked=True)
-        # A list holds many values in one cell.
-        values = sum(part.num_values for part in parts)
-        claim.cover(size=unpacked, rows=about.num_rows, columns=-(-values // (about.num_rows or 1)))
+        schema = [about.schema.column(index) for index in range(about.num_columns)]
+        # The values of lists, records and exact decimals become Python objects on the way to text.
+        nested = {leaf.path for leaf in schema if leaf.path != leaf.name or leaf.precision > 0}
+        pieces = sum(part.num_values for part in parts if part.path_in_schema in nested)
+        claim.cover(unpacked, about.num_rows, about.num_columns, pieces=pieces)
         # Repeated text stays packed: spelt out, it could take any amount of memory.
         # Arrow cannot do that for text that is stored as differences.
         texts = {part.path_in_schema for part in parts if part.physical_type == "BYTE_ARRAY"}
@@ -51,5 +52,5 @@ def read_parquet(data: bytes, claim: Claim) -> Grid:
         table = parquet.ParquetFile(pa.BufferReader(data), read_dictionary=list(texts)).read()
         table.validate(full=True)
         table = _index_first(table)
-        columns = [_flat(column, claim) for column in table.columns]
+        columns = [_flat(column) for column in table.columns]
         return Grid(columns, table.column_names, 1 + np.arange(table.num_rows), Layout())

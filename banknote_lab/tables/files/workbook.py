@@ -32,7 +32,7 @@ from banknote_lab.tables.files.header import find_start
 from banknote_lab.tables.files.layout import Layout
 from banknote_lab.tables.files.sample import SAMPLE_ROWS
 from banknote_lab.tables.files.source import ZIP, blame_file
-from banknote_lab.tables.files.training_words import Known
+from banknote_lab.tables.files.training_words import TrainingWords
 from banknote_lab.tables.phrases import quote, quoted
 
 _GLOSSARY_COLUMNS = 5
@@ -154,7 +154,7 @@ def _text(cell: object, decimal: str = ".") -> str:
     return cell.value if isinstance(cell, CellError) else str(cell)
 
 
-def read_workbook(data: bytes, layout: Layout, claim: Claim, words: Known | None) -> Grid:
+def read_workbook(data: bytes, layout: Layout, claim: Claim, words: TrainingWords | None) -> Grid:
     with blame_file("workbook"):
         book = _open(data, claim)
         if data.startswith(ZIP):
@@ -169,7 +169,9 @@ def read_workbook(data: bytes, layout: Layout, claim: Claim, words: Known | None
     return grid
 
 
-def _read_sheet(sheet: CalamineSheet, layout: Layout, claim: Claim, words: Known | None) -> Grid:
+def _read_sheet(
+    sheet: CalamineSheet, layout: Layout, claim: Claim, words: TrainingWords | None
+) -> Grid:
     if not sheet.height:
         raise InputError("It is empty. Choose a sheet that holds a table.")
     check_shape(columns=sheet.width)

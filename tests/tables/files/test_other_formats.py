@@ -135,7 +135,7 @@ def test_parquet_columns_of_any_type_are_read(shop):
     dataset = read_dataset(frame.to_parquet())
     assert list(dataset.features) == ["width", "income", "city", "count", "price"]
     assert dataset.features.loc[1, ["count", "price"]].tolist() == [1, 2.25]
-    assert dataset.classes == ("outcome = False", "outcome = True")
+    assert dataset.classes == ("False", "True")
 
 
 def test_the_index_of_a_parquet_file_is_no_column(shop):

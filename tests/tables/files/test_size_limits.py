@@ -13,8 +13,7 @@ from banknote_lab.errors import InputError
 from banknote_lab.hosting import memory
 from banknote_lab.hosting.limits import MAX_ROWS, MEMORY_VARIABLE
 from banknote_lab.tables.files import budget, delimited
-from banknote_lab.tables.files.budget import reserve_encoding
-from banknote_lab.tables.reading import build_dataset, open_table, read_dataset, read_table
+from banknote_lab.tables.reading import build_dataset, open_table, read_table
 
 
 @pytest.fixture
@@ -56,11 +55,7 @@ def test_rows_are_limited_in_every_format(monkeypatch, shop, csv, xlsx):
             read_table(data)
 
 
-def test_too_many_inputs_name_the_widest_columns(monkeypatch, shop, csv):
-    monkeypatch.setattr(budget, "MAX_INPUTS", 55)
-    frame = pd.concat([shop] * 5).assign(street=[f"s{row % 70}" for row in range(200)])
-    with pytest.raises(InputError, match=r'56 inputs .* 55\..* "street" \(51 inputs\)'):
-        read_dataset(csv(frame))
+def test_too_many_columns_are_refused():
     with pytest.raises(InputError, match="50,000 columns"):
         read_table(b"1," * 49_999 + b"1\n")
 
@@ -87,15 +82,32 @@ def test_one_far_cell_cannot_make_a_sheet_fill_the_memory(allow):
             read_table(file.getvalue())
 
 
-def test_encoding_claims_its_memory_and_names_the_cause(allow):
-    features = pd.DataFrame({"a": 0.5, "town": pd.Categorical(np.arange(10_000) % 40)})
+def test_reading_makes_one_claim_that_only_grows(allow):
     allow(10)
     before = memory.in_use()
-    with reserve_encoding(features):
-        assert memory.in_use() - before == 10_000 * 41 * 12
-    allow(2)
-    with pytest.raises(InputError, match=r'budget .* "town" \(40'), reserve_encoding(features):
-        pass
+    with budget.Claim() as claim:
+        claim.cover(size=1_000)
+        of_file = claim.size
+        claim.cover(rows=1_000, columns=5)
+        claim.cover(size=10, rows=1_000, columns=5)
+        with budget.Claim() as cells:
+            cells.cover(rows=1_000, columns=5)
+            assert claim.size == of_file + cells.size
+        with pytest.raises(InputError, match="memory budget"):
+            claim.cover(pieces=10**6)
+        assert memory.in_use() == before + claim.size
+    assert memory.in_use() == before
+
+
+def test_small_files_that_expand_are_refused(allow):
+    sparse = "@relation r\n" + "@attribute a real\n" * 1_000 + "@data\n" + "{}\n" * 20_000
+    zeros = pd.DataFrame(np.zeros((500_000, 10))).add_prefix("x").to_parquet()
+    lists = pd.DataFrame({"a": [np.zeros(1_000)] * 1_000}).to_parquet()
+    bomb = gzip.compress(b"0,0\n" * 10**7, 1)
+    allow(50)
+    for data in (sparse.encode(), zeros, lists, bomb):
+        with pytest.raises(InputError, match="memory budget"):
+            read_table(data)
 
 
 def test_tables_and_datasets_count_while_they_live(notes, csv):
