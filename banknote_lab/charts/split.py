@@ -1,5 +1,6 @@
 """Which rows train the model and which test it."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -30,7 +31,7 @@ def split_chart(dataset: Dataset, split: Split) -> go.Figure:
     traces = [
         {
             "type": "bar",
-            "name": f"{name} ({len(rows):,} rows)",
+            "name": f"{name}: {len(rows):,}",
             "y": np.bincount(bar[rows] + 1, minlength=len(names) + 1)[1:],
             "customdata": [style.text(each) for each in names],
             "marker": {"color": colour, "pattern": {"shape": hatching, "solidity": 0.75}},
@@ -39,6 +40,8 @@ def split_chart(dataset: Dataset, split: Split) -> go.Figure:
         for name, rows, colour, hatching in parts
     ]
     ticked = style.spread_over(len(names), 3 if len(names) > 6 else 6)
+    if split.kind in ("time", "file"):
+        ticked = np.array([0, bar[split.test].min()])
     ticks = {"tickvals": ticked, "ticktext": [style.text(names[each], 16) for each in ticked]}
     figure = style.figure(
         traces,
@@ -54,7 +57,9 @@ def split_chart(dataset: Dataset, split: Split) -> go.Figure:
 
 def _by_row(dataset: Dataset, split: Split) -> Bars:
     rows = len(dataset.codes)
-    bar = np.arange(rows) * min(_BARS, rows) // rows
+    # No bar lies across the start of a test file.
+    bar = (np.arange(rows) - (dataset.test_from or 0)) // math.ceil(rows / _BARS)
+    bar -= bar[0]
     names = [f"{first + 1:,}" for first in np.unique(bar, return_index=True)[1]]
     title = "The table's rows, then the test file's" if split.kind == "file" else "Row of the table"
     return bar, names, title, ""
@@ -65,7 +70,9 @@ def _by_group(dataset: Dataset, split: Split) -> Bars:
     _, firsts, group, sizes = np.unique_all(split.groups)
     # Groups of one row would not show that rows stay together.
     drawn = np.flatnonzero((sizes > 1) | (len(sizes) <= _BARS) | (sizes.max() == 1))
-    drawn = drawn[style.spread_over(len(drawn), _BARS)]
+    # Picking evenly from the training groups and then the test groups keeps their proportion.
+    drawn = drawn[np.argsort(np.isin(firsts[drawn], split.test), kind="stable")]
+    drawn = np.sort(drawn[style.spread_over(len(drawn), _BARS)])
     bar = np.full(len(sizes), -1)
     bar[drawn] = np.arange(len(drawn))
     note = f"{len(drawn)} of {len(sizes):,} groups are drawn." if len(drawn) < len(sizes) else ""
@@ -76,7 +83,8 @@ def _by_group(dataset: Dataset, split: Split) -> Bars:
             "A row and its copies",
             note,
         )
-    return bar[group], _cells(dataset, split.column, firsts[drawn]), split.column, note
+    title = f"One bar for each {split.column}"
+    return bar[group], _cells(dataset, split.column, firsts[drawn]), title, note
 
 
 def _by_time(dataset: Dataset, split: Split) -> Bars:

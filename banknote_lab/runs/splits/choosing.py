@@ -23,8 +23,9 @@ def split_rows(dataset: Dataset, settings: Settings) -> Split:
     else:
         # The table's own split is not made, but training holds rows out in the same way.
         train, test = np.split(np.arange(len(dataset.codes), dtype=np.int32), [dataset.test_from])
-        kind, groups = "file", _with_file_groups(dataset, plan, division)
-        sentence = f"Tested on the {count(len(test), 'row')} of a separate test file."
+        kind = "file"
+        groups, remark = _test_file_groups(dataset, plan.column if plan.kind == "group" else None)
+        sentence = f"Tested on the {count(len(test), 'row')} of a separate test file{remark}."
     splitter = division.splitter.subset(train)
     return Split(train, test, kind, plan.column, sentence, groups, splitter, resolved)
 
@@ -94,15 +95,16 @@ def _time_plan(column: str) -> Plan:
     return Plan("time", column, f", since the rows change with {quote(column)}")
 
 
-_COPIES = Plan("group", None, ", with copies of a row kept together, since the table repeats rows")
+_COPIES = Plan("group", None, ", not even as copies, since the table repeats rows")
 
 
-def _with_file_groups(dataset: Dataset, plan: Plan, division: Division) -> Rows | None:
-    """The table's groups, and then the test file's: by the same column, or as copies."""
-    tested = relations_of(dataset, test_file=True)
-    by_column = plan.kind == "group" and plan.column is not None
-    theirs = tested.groups(plan.column) if by_column and plan.column else tested.copies
-    if theirs is None:
-        return None
-    own = np.arange(len(division.splitter)) if division.groups is None else division.groups
-    return np.concatenate([own, theirs + own.max() + 1]).astype(np.int32)
+def _test_file_groups(dataset: Dataset, column: str | None) -> tuple[Rows | None, str]:
+    """The groups of the table and its test file together, and what to say if the two overlap."""
+    relations = relations_of(dataset, with_test_file=True)
+    groups = relations.copies if column is None else relations.groups(column)
+    seen, shared = relations.repeated_in_test_file, "all their values"
+    if column is not None and not seen:
+        trained, tested = np.split(relations.values(column), [dataset.test_from or 0])
+        seen, shared = int(np.isin(tested, trained[trained >= 0]).sum()), f"their {quote(column)}"
+    remark = f", though {seen:,} share {shared} with a training row, which may flatter the score"
+    return groups, remark if seen else ""

@@ -24,12 +24,9 @@ def find_copies(features: pd.DataFrame, codes: NDArray[np.int8], least: float) -
     The class is judged as a whole: it holds copies if clearly more of its rows have a twin than
     would by chance. Twins that differ in their class are no evidence of copying.
     """
-    columns = [_bits(cells) for _, cells in features.items() if not _numbers_rows(cells)]
+    columns, keys = _keyed(features)
     if len(columns) < 2:
         return None
-    keys = np.zeros(len(codes), np.uint64)
-    for place, column in enumerate(columns):
-        keys += _mixed(column, place)
     ordered = np.sort(keys)
     if not (ordered[1:] == ordered[:-1]).any():
         return None
@@ -49,15 +46,39 @@ def find_copies(features: pd.DataFrame, codes: NDArray[np.int8], least: float) -
         return None
 
     judged = sample_rows(np.arange(len(codes), dtype=np.int32), codes, _JUDGED_ROWS)
-    by_chance = -np.expm1(-_ALLOWANCE * _chance_twins(columns, keys, ordered, judged))
+    by_chance = _twinned_by_chance(columns, keys, ordered, judged)
     rows, found, expected = (
         np.bincount(codes[judged], weights) for weights in (None, twinned[judged], by_chance)
     )
-    # Twins come in pairs, which doubles the variance of their count.
-    if (found - expected <= np.maximum(least * rows, 3 * np.sqrt(2 * expected + 1))).all():
+    if (found <= expected + np.maximum(least * rows, _luck(expected))).all():
         return None
     alone = len(sizes) + np.arange(len(codes))
     return np.where(repeated[pattern], pattern, alone).astype(np.int32)
+
+
+def count_repeated(features: pd.DataFrame, start: int) -> int:
+    """How many rows from `start` on repeat one before it, or 0 if chance explains them."""
+    columns, keys = _keyed(features)
+    repeated = _count(np.sort(keys[:start]), keys[start:]) > 0
+    if len(columns) < 2 or not repeated.any():
+        return 0
+    judged = np.arange(start, len(keys), len(repeated) // _JUDGED_ROWS + 1, dtype=np.int32)
+    expected = _twinned_by_chance(columns, keys, np.sort(keys), judged).sum()
+    return int(repeated.sum()) if repeated[judged - start].sum() > expected + _luck(expected) else 0
+
+
+def _luck(expected: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Three standard errors of a count of twins. They come in pairs, which doubles its variance."""
+    return 3 * np.sqrt(2 * expected + 1)
+
+
+def _keyed(features: pd.DataFrame) -> tuple[list[NDArray[np.generic]], Keys]:
+    """The columns that tell rows apart, and a key for each row that equal rows share."""
+    columns = [_bits(cells) for _, cells in features.items() if not _numbers_rows(cells)]
+    keys = np.zeros(len(features), np.uint64)
+    for place, column in enumerate(columns):
+        keys += _mixed(column, place)
+    return columns, keys
 
 
 def _numbers_rows(cells: pd.Series) -> bool:
@@ -91,13 +112,13 @@ def _count(ordered: NDArray[np.generic], wanted: NDArray[np.generic]) -> NDArray
     return np.searchsorted(ordered, wanted, "right") - np.searchsorted(ordered, wanted)
 
 
-def _chance_twins(
+def _twinned_by_chance(
     columns: list[NDArray[np.generic]], keys: Keys, ordered: Keys, judged: Rows
 ) -> NDArray[np.float64]:
-    """How many twins chance would give each judged row, going by the rows that differ from it.
+    """How likely each judged row is to have a twin, going by the rows that differ from it.
 
-    Independent columns would give the product of its values' shares. Where columns depend on
-    each other, the rows that miss it by a single column tell more, so the larger figure counts.
+    Independent columns would give it twins by the product of its values' shares. Where they
+    depend on each other, the rows that miss it by one column tell more. The larger figure counts.
     """
     counted = np.random.default_rng(0).choice(len(keys), min(len(keys), _COUNTED_ROWS), False)
     own = _count(np.sort(keys[counted]), keys[judged])
@@ -112,7 +133,7 @@ def _chance_twins(
             without = keys - _mixed(column, place)
             misses = _count(np.sort(without), without[judged]) - twins
             near = np.maximum(near, misses * alike / (others - alike))
-    return np.maximum(independent, near)
+    return -np.expm1(-_ALLOWANCE * np.maximum(independent, near))
 
 
 def joined(first: Rows, second: Rows) -> Rows:

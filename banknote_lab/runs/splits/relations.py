@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from banknote_lab.errors import InputError
-from banknote_lab.runs.splits.copies import find_copies, joined
+from banknote_lab.runs.splits.copies import count_repeated, find_copies, joined
 from banknote_lab.runs.splits.dependence import class_dependence, feature_dependence, in_order
 from banknote_lab.runs.splits.parts import Rows
 from banknote_lab.runs.splits.times import read_times
@@ -32,6 +32,7 @@ class Relations:
     def __init__(self, dataset: Dataset, rows: slice) -> None:
         self.features, self.codes = dataset.features.iloc[rows], dataset.codes[rows]
         self.classes, self.banknotes = dataset.classes, dataset.schema.banknotes
+        self._test_from = dataset.test_from
         self.ids = {name: cells.iloc[rows] for name, cells in dataset.ids.items()}
         self.dates = {name: cells.iloc[rows] for name, cells in dataset.dates.items()}
         self._values: dict[str, Rows] = {}
@@ -49,6 +50,11 @@ class Relations:
     def copies(self) -> Rows | None:
         least = _FEWEST_BANKNOTE_COPIES if self.banknotes else _FEWEST_COPIES
         return find_copies(self.features, self.codes, least)
+
+    @cached_property
+    def repeated_in_test_file(self) -> int:
+        assert self._test_from is not None
+        return count_repeated(self.features, self._test_from)
 
     def values(self, column: str) -> Rows:
         """A number for each different value of a column, and -1 for a gap."""
@@ -117,13 +123,13 @@ class Relations:
 _KNOWN: WeakKeyDictionary[Dataset, dict[bool, Relations]] = WeakKeyDictionary()
 
 
-def relations_of(dataset: Dataset, test_file: bool = False) -> Relations:
-    """Of the table's own rows, or else of those that a separate test file added."""
+def relations_of(dataset: Dataset, with_test_file: bool = False) -> Relations:
+    """Of the table's own rows, since a separate test file must have no say in training."""
     known = _KNOWN.setdefault(dataset, {})
-    if test_file not in known:
-        rows = slice(dataset.test_from, None) if test_file else slice(dataset.test_from)
-        known[test_file] = Relations(dataset, rows)
-    return known[test_file]
+    if with_test_file not in known:
+        rows = slice(None if with_test_file else dataset.test_from)
+        known[with_test_file] = Relations(dataset, rows)
+    return known[with_test_file]
 
 
 def split_columns(dataset: Dataset) -> dict[str, list[str]]:

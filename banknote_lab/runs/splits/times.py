@@ -5,6 +5,8 @@ import warnings
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 from pandas.tseries.api import guess_datetime_format
 
@@ -15,8 +17,8 @@ from banknote_lab.tables.phrases import quote
 _EITHER_WAY = r"\d\d?[-/.]\d\d?[-/.]\d\d"
 _DAY_FIRST = r"(?:1[3-9]|[23]\d)[-/.]\d\d?[-/.]"
 _MONTH_FIRST = r"\d\d?[-/.](?:1[3-9]|[23]\d)[-/.]"
-_MOST_ODD_DATES = 5_000
-"""Dates in another format than the first are read one by one, which is slow."""
+_SHORT_YEAR = r"^(\d\d?[-/. ]\w+[-/. ])(\d\d)(?![\w-])"
+_MOST_FORMATS, _EXAMPLES = 8, 30
 
 
 class DateOrderNeeded(InputError):
@@ -73,32 +75,51 @@ def _possible_orders(texts: pd.Series) -> list[str]:
     return ["day-first", "month-first"]
 
 
-def _format(example: str, day_first: bool) -> str:
-    if re.match(r"\d{4}-", example):
+def _format(example: str, day_first: bool) -> str | None:
+    """None if the text is no date. A time of day alone is none."""
+    if re.match(r"\d{4}-|\d{8}T", example):
         return "ISO8601"
-    # pandas guesses no format for a year of two digits.
-    in_full = re.sub(r"^(\d\d?[-/.]\w+[-/.])(\d\d)\b", r"\g<1>20\2", example)
-    guess = guess_datetime_format(in_full, dayfirst=day_first and not example[:4].isdigit())
-    return (guess or "ISO8601").replace("%Y", "%Y" if in_full == example else "%y")
+    # pandas guesses no format for a month's name with a year, a year of two digits, or some hours.
+    if month := re.fullmatch(r"([A-Za-z]{3,})([-/ ])(\d\d|\d{4})", example):
+        name, mark, year = month.groups()
+        return ("%b" if len(name) == 3 else "%B") + mark + ("%y" if len(year) == 2 else "%Y")
+    in_full = re.sub(_SHORT_YEAR, r"\g<1>20\2", example)
+    morning = re.sub(r"(?i)\d\d?((?::\d\d)+ ?)[ap]m", r"11\1AM", in_full)
+    guess = guess_datetime_format(morning, dayfirst=day_first and not example[:4].isdigit())
+    if guess is None or "%Y" not in guess:
+        return None
+    if re.match(_EITHER_WAY, example) and guess.startswith("%d") != day_first:
+        return None
+    return guess if in_full == example else guess.replace("%Y", "%y")
 
 
 def _parse(texts: pd.Series, order: str) -> pd.Series:
-    day_first = order == "day-first"
+    """Dates in the format of the first, then in that of the first one left, and so on."""
     if texts.iloc[:100].str.contains("年").any():
         texts = texts.str.replace("[年月]", "-", regex=True).str.replace("日", "")
-    example = next((text for text in texts.iloc[:100] if re.search(r"\d", text)), "")
+    times = pd.Series(pd.NaT, texts.index, "datetime64[us, UTC]")
+    tried: set[str | None] = {None}
     with warnings.catch_warnings(action="ignore"):
-        form = _format(example, day_first)
-        times = pd.to_datetime(texts, format=form, errors="coerce", utc=True, cache=False)
-        times, odd = times.dt.as_unit("us"), texts[times.isna()]
-        # A time of day alone would be given today's date.
-        odd = odd[odd.str.contains(r"\d") & ~odd.str.match(r"\d\d?:")].iloc[:_MOST_ODD_DATES]
-        for year_first, some in odd.groupby(odd.str.match(r"\d{4}")):
-            times[some.index] = pd.to_datetime(
-                some,
-                format="mixed",
-                dayfirst=day_first and not year_first,
-                errors="coerce",
-                utc=True,
-            ).dt.as_unit("us")
+        for _ in range(_MOST_FORMATS):
+            forms = (_format(text, order == "day-first") for text in texts.iloc[:_EXAMPLES])
+            if (form := next((each for each in forms if each not in tried), None)) is None:
+                break
+            tried.add(form)
+            read = _read(texts, form)
+            times, texts = times.fillna(read), texts[read.isna()]
     return times
+
+
+def _read(texts: pd.Series, form: str) -> pd.Series:
+    day_form, _, clock_form = form.partition(" ")
+    if not clock_form.startswith(("%H", "%I")):
+        times = pd.to_datetime(texts, format=form, errors="coerce", utc=True, cache=False)
+        return times.dt.as_unit("us")
+    # pandas is slow on such a format, but there are far fewer days and times of day than both.
+    halves = pc.split_pattern(pa.array(texts + " "), " ", max_splits=1)
+
+    def half(place: int, half_form: str) -> pd.Series:
+        rows, values = pd.factorize(pc.list_element(halves, place).to_pandas())
+        return _read(pd.Series(values.str.strip()), half_form).take(rows).set_axis(texts.index)
+
+    return half(0, day_form) + (half(1, clock_form) - pd.Timestamp("1900", tz="UTC"))
