@@ -29,7 +29,7 @@ from benchmarks.timing import describe_machine, format_seconds, print_table
 
 HOST_MEGABYTES = 1024
 ON_A_SMALL_HOST = (
-    "from banknote_lab import cli, memory;"
+    "from banknote_lab import cli; from banknote_lab.hosting import memory;"
     f"memory.allowed_bytes = lambda: {HOST_MEGABYTES * MEGABYTE}; cli.main()"
 )
 CLASS_SIZE, PASSERS_BY, WAVE = 30, 300, 10

@@ -95,9 +95,10 @@ class Tour:
         first.fill(f"{float(first.input_value()) + 0.01:.5f}")
         self.click("Classify: classify", visitor.button("Classify"))
         self.tabs("Classify", "why")
-        for title in ("Compare", "Inside", "Data"):
+        for title in ("Compare", "Data"):
             self.page(title)
             self.tabs(title, title.lower())
+        self.page("Inside")
         self.page("Home")
 
 

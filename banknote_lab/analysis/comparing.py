@@ -61,11 +61,11 @@ def comparison_table(runs: Mapping[Any, Run], current: Run) -> pd.DataFrame:
             "Test accuracy": math.nan if run.diverged else run.test.accuracy,
             "AUC": math.nan if run.diverged else run.ranking.auc,
             "Log loss": math.nan if run.diverged else run.ranking.log_loss,
+            "Remarks": ", ".join(finding.name for finding in diagnose(run)),
             **{
                 title(name): shown(run.resolved, name) for name in differing or ["layers", "solver"]
             },
             "Time": phrases.duration(run.seconds),
-            "Remarks": ", ".join(finding.name for finding in diagnose(run)),
         }
         for number, run in runs.items()
     )

@@ -35,7 +35,7 @@ def _field(form: Form, feature: Input, meaning: str) -> None:
             typed = bound(key, text or "", change)
             st.text_input(label, max_chars=60, autocomplete="off", live=TYPING_PAUSE, **typed)
             span = f"Range {rounded(feature.low)} to {rounded(feature.high)}"
-            st.caption(f"{meaning} {span}{', or blank' * feature.had_gaps}".strip())
+            st.caption(f"{meaning}  \n{span}{', or blank' * feature.had_gaps}".strip())
 
 
 def _examples(form: Form, run: Run) -> None:

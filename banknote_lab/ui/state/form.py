@@ -54,10 +54,10 @@ class Form:
         self.ask()
 
     def follow(self, run: Run) -> None:
-        """A form that nobody has typed in holds a row of the table, with this run's features."""
+        """Fill this run's fields from the line or row in hand. A new form opens on a test row."""
         if self.line:
-            return
-        if self.row is not None:
+            self.paste(run.model, self.line)
+        elif self.row is not None:
             self.hold_row(run, self.row)
         elif not self.fields:
             self.hold_row(run, int(run.split.test[0]))

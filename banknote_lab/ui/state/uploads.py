@@ -110,7 +110,7 @@ class Upload:
                 # Its traceback and causes would keep the half-read table alive.
                 error.__context__ = error.__cause__ = None
                 self.error = error.with_traceback(None)
-                self.unfolded |= not isinstance(error, LabelNeeded)
+                self.unfolded |= not (isinstance(error, LabelNeeded) and error.candidates)
 
     def fresh_dataset(self) -> Dataset | None:
         """Each reading is handed over once, so that going back to an older run can last."""
