@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from banknote_lab.hosting.memory import free_large_blocks_at_once
+from banknote_lab.hosting.allocators import free_large_blocks_at_once
 from banknote_lab.ui import shell
 from nn.threads import hold_blas_to_one_thread
 

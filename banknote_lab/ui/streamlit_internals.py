@@ -13,10 +13,8 @@ from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-# Streamlit fades captions to 60%, which is under the 4.5:1 that small text needs.
-_CAPTION_STYLE = "<style>[data-testid=stCaptionContainer] {opacity: .76}</style>"
-# It also files every change of the query string as a step in the browser's history. Back would
-# then walk through addresses of one page, none of which shows anything else.
+# Streamlit files every change of the query string as a step in the browser's history. Back
+# would then walk through addresses of one page, none of which shows anything else.
 _ONE_STEP_FOR_EACH_PAGE = """<script>if (!Object.hasOwn(history, "pushState")) {
   history.pushState = (state, title, url) => {
     const samePage = new URL(url, location).pathname === location.pathname;
@@ -29,7 +27,7 @@ _TAKES_NO_ROOM = (
 
 
 def adjust_frontend() -> None:
-    st.html(_CAPTION_STYLE + _TAKES_NO_ROOM)
+    st.html(_TAKES_NO_ROOM)
     with st.container(key="adjustments"):
         st.html(_ONE_STEP_FOR_EACH_PAGE, unsafe_allow_javascript=True)
 

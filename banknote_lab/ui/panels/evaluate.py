@@ -151,7 +151,7 @@ def surface(session: Session, run: Run, _tally: Tally) -> None:
 
 
 def importance(session: Session, run: Run, tally: Tally) -> None:
-    quick = run.model.encoder.width <= QUICK_IMPORTANCE_INPUTS and sum(run.settings.layers) <= 256
+    quick = run.model.encoder.width <= QUICK_IMPORTANCE_INPUTS and sum(run.resolved.layers) <= 256
     work = partial(permutation_importance, run)
     job = session.jobs.find("importance", run.key)
     # A link can open this tab, and must not start heavy work.

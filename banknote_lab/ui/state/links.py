@@ -224,7 +224,6 @@ def _read_view(link: Link, dataset: Dataset, name: str, text: str) -> None:
     refusal, value = f"{name} cannot be {text[:40]}", _checked(View, name, text)
     if name in ("x", "y", "vary") and value not in dataset.features:
         raise InputError(f"{refusal}: no feature has that name.")
-    most = {"row": len(dataset.features), "unit": (*link.settings.layers, 0)[0]}
-    if name in most and value > most[name]:
-        raise InputError(f"{refusal}: there are only {most[name]:,}.")
+    if name == "row" and value > len(dataset.features):
+        raise InputError(f"{refusal}: there are only {len(dataset.features):,}.")
     setattr(link.view, name, value)
