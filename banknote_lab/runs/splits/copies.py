@@ -1,5 +1,7 @@
 """Rows that are copies of one another, as against rows that are alike by chance."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -67,7 +69,7 @@ def count_repeated(features: pd.DataFrame, start: int) -> int:
     return int(repeated.sum()) if repeated[judged - start].sum() > expected + _luck(expected) else 0
 
 
-def _luck(expected: NDArray[np.float64]) -> NDArray[np.float64]:
+def _luck(expected: NDArray[Any]) -> NDArray[np.float64]:
     """Three standard errors of a count of twins. They come in pairs, which doubles its variance."""
     return 3 * np.sqrt(2 * expected + 1)
 

@@ -74,6 +74,9 @@ def _dependence(series: Series) -> float:
         recent = sums.copy()
         recent[:, window:] -= sums[:, :-window]
         products = series[:, 1:] * recent[:, :-1]
-        errors = np.sqrt(np.einsum("ij,ij->i", products, products)) + 1e-9
+        # For rare values either variance can be far too small, but not both.
+        seen = np.square(products).sum(axis=1)
+        expected = series.var(axis=1) * np.square(recent[:, :-1]).sum(axis=1)
+        errors = np.sqrt(np.maximum(seen, expected)) + 1e-9
         strongest = max(strongest, (products.sum(axis=1) / errors).max())
     return strongest / NormalDist().inv_cdf(1 - _FALSE_ALARMS / (len(series) * len(windows)))
