@@ -1,7 +1,9 @@
-"""Banknote Lab: train a small neural network on a two-class table, and classify new rows."""
+"""Banknote Lab: train a small neural network on a table, and classify new rows."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
+
+from banknote_lab.hosting.allocators import spare_addresses
 
 if TYPE_CHECKING:
     from banknote_lab.analysis.tuning import tune
@@ -11,6 +13,8 @@ if TYPE_CHECKING:
     from banknote_lab.settings import Settings
     from banknote_lab.tables.bundled import bundled_dataset
     from banknote_lab.tables.reading import read_dataset, read_table
+
+spare_addresses()  # Before anything imports Arrow.
 
 # Imported on first use, so that classifying a file never waits for scikit-learn to load.
 _MODULES = {

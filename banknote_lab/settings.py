@@ -267,7 +267,7 @@ def spoken(value: object) -> str:
     if isinstance(value, tuple):
         return ", ".join(map(str, value)) or "none"
     if isinstance(value, float):
-        return f"{value:.3g}"
+        return f"{float(f'{value:.3g}'):,.15g}"
     return _SPOKEN.get(str(value), str(value))
 
 

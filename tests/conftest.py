@@ -53,3 +53,34 @@ def loans(loans_file):
 @pytest.fixture(scope="session")
 def loans_run(loans):
     return train(loans, Settings())
+
+
+@pytest.fixture(scope="session")
+def plants_file(tmp_path_factory):
+    """Four classes, with a category, and gaps in it and in a number."""
+    random, rows = np.random.default_rng(1), 600
+    species = random.integers(0, 4, rows)
+    soil = np.where(random.random(rows) < 0.7, species % 3, random.integers(0, 3, rows))
+    table = pd.DataFrame(
+        {
+            "height": random.normal(30 + 12 * (species // 2), 4).round(1),
+            "leaf": random.normal(5 + 2.5 * (species % 2), 0.8).round(2),
+            "soil": np.array(["clay", "sand", "peat"], object)[soil],
+            "species": np.array(["aster", "basil", "clover", "daisy"])[species],
+        }
+    )
+    table.loc[5::19, "leaf"] = np.nan
+    table.loc[7::29, "soil"] = None
+    path = tmp_path_factory.mktemp("tables") / "plants.csv"
+    table.to_csv(path, index=False)
+    return path
+
+
+@pytest.fixture(scope="session")
+def plants(plants_file):
+    return read_dataset(plants_file, "species")
+
+
+@pytest.fixture(scope="session")
+def plants_run(plants):
+    return train(plants)

@@ -1,4 +1,5 @@
 import ast
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -58,9 +59,12 @@ def test_imports_point_against_the_flow_of_data():
     assert backwards == []
 
 
+def test_no_modules_import_each_other():
+    assert IMPORTS.keys() <= set(TopologicalSorter(IMPORTS).static_order())
+
+
 @pytest.mark.parametrize(
-    ("library", "users"),
-    [("streamlit", {"ui", "cli", "hosting"}), ("plotly", {"charts", "report", "ui"})],
+    ("library", "users"), [("streamlit", {"ui", "hosting"}), ("plotly", {"charts", "report", "ui"})]
 )
 def test_only_the_upper_parts_draw(library, users):
     drawing = {

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import stats
-from sklearn import metrics
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.exceptions import ConvergenceWarning
@@ -15,10 +14,11 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 from threadpoolctl import threadpool_limits
 
-from banknote_lab.analysis.folds import Fold, training_folds
 from banknote_lab.errors import InputError
-from banknote_lab.models.encoding import Values
+from banknote_lab.models.metrics import Chances
+from banknote_lab.models.task import Task
 from banknote_lab.progress import Progress, Stopped
+from banknote_lab.runs.folds import Fold, training_folds
 from banknote_lab.settings import Settings
 from banknote_lab.tables.dataset import Dataset
 
@@ -65,24 +65,19 @@ def _verdict(gains: pd.Series, folds: int) -> str:
     return "better" if gains.mean() > 0 else "worse"
 
 
-def _measure(fold: Fold, probability: Values) -> tuple[float, float, float]:
-    truth = fold.held_positive
-    return (
-        metrics.accuracy_score(truth, probability > 0.5),
-        metrics.roc_auc_score(truth, probability),
-        metrics.log_loss(truth, probability),
-    )
+def _measure(task: Task, fold: Fold, chances: Chances) -> tuple[float, float, float]:
+    ranking = task.rank(fold.held_codes, chances)
+    return task.tally(fold.held_codes, task.decide(chances)).accuracy, ranking.auc, ranking.log_loss
 
 
-def _score_fold(fold: Fold, settings: Settings, progress: Progress) -> pd.DataFrame:
-    ours = fold.network_probabilities(settings, progress)
-    if not np.isfinite(ours).all():
+def _score_fold(task: Task, fold: Fold, settings: Settings, progress: Progress) -> pd.DataFrame:
+    if (ours := fold.held_chances(settings, progress)) is None:
         raise InputError("These settings diverged on a fold. Lower the learning rate.")
-    scores = {OURS: _measure(fold, ours)}
+    scores = {OURS: _measure(task, fold, ours)}
     for name, peer in peers(settings.seed).items():
         progress.raise_if_stopped()
-        peer.fit(fold.inputs, fold.positive)
-        scores[name] = _measure(fold, peer.predict_proba(fold.held_inputs)[:, 1].astype(float))
+        peer.fit(fold.inputs, fold.codes)
+        scores[name] = _measure(task, fold, peer.predict_proba(fold.held_inputs).astype(float))
     return pd.DataFrame(scores, index=MEASURES)
 
 
@@ -95,7 +90,7 @@ def cross_validate(dataset: Dataset, settings: Settings, progress: Progress) -> 
         try:
             for number, fold in enumerate(made.folds):
                 progress.advance(number / count, f"Fold {number + 1} of {count}")
-                finished.append(_score_fold(fold, settings, progress))
+                finished.append(_score_fold(made.task, fold, settings, progress))
         except Stopped:
             if len(finished) < 2:
                 raise

@@ -7,9 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from banknote_lab.models.encoding import CategoryInput, Values
+from banknote_lab.models.encoding import Values
+from banknote_lab.models.inputs import CategoryInput
+from banknote_lab.models.metrics import Chances, log_loss
 from banknote_lab.models.model import Model
-from banknote_lab.models.model_file import weight_count
+from banknote_lab.models.stand_ins import DRAWS
 from banknote_lab.progress import Progress
 from banknote_lab.runs.run import Run
 from banknote_lab.runs.splits import Rows
@@ -65,19 +67,26 @@ def sampled_shapley(predict: Predict, row: Values, background: Values) -> Shaple
     return Shapley(path[:, 0].mean(), pushes, False, len(background))
 
 
+def explained_class(model: Model, row: Values) -> int:
+    return int(model.task.quoted_class(model.chances(row[None]))[0])
+
+
 def shapley(run: Run, row: Values) -> Shapley:
-    """Each feature's push on the probability, against as many training rows as answer at once."""
+    """Each feature's push on `explained_class`, against as many training rows as answer at once."""
     model, features = run.model, len(row)
-    exact = features <= EXACT_FEATURES
-    cost_of_row = weight_count(model.encoder.width, model.settings.layers) + 500
+    exact, place = features <= EXACT_FEATURES, explained_class(model, row)
+    cost_of_row = model.network.parameters.size + 500
+    if model.encoder.unknown(row).any():
+        cost_of_row *= DRAWS // 2  # Half of the mixed rows need stand-ins.
     trials = 2**features if exact else 2 * (features + 1)
     limit = int(np.clip(5e7 / (cost_of_row * trials), 32 if exact else 4, 2000))
     background = run.values(run.sample(run.split.train, limit))
-    return (exact_shapley if exact else sampled_shapley)(model.probabilities, row, background)
+    method = exact_shapley if exact else sampled_shapley
+    return method(lambda values: model.chances(values)[:, place], row, background)
 
 
-def what_if(model: Model, row: Values, index: int) -> tuple[Values, Values]:
-    """Values of one feature, and the row's probability at each."""
+def what_if(model: Model, row: Values, index: int) -> tuple[Values, Chances]:
+    """Values of one feature, and the row's probabilities at each."""
     feature = model.encoder.inputs[index]
     if isinstance(feature, CategoryInput):
         tried = np.arange(feature.width, dtype=float)
@@ -86,7 +95,7 @@ def what_if(model: Model, row: Values, index: int) -> tuple[Values, Values]:
         tried = np.linspace(np.nanmin(ends), np.nanmax(ends), 200)
     rows = np.tile(row, (len(tried), 1))
     rows[:, index] = tried
-    return tried, model.probabilities(rows)
+    return tried, model.chances(rows)
 
 
 @np.errstate(over="ignore")
@@ -101,7 +110,7 @@ def nearest_rows(run: Run, row: Values, count: int = 5) -> tuple[Rows, Values]:
     squares = np.zeros(len(features))
     for feature, value in zip(model.encoder.inputs, row, strict=True):
         if isinstance(feature, CategoryInput):
-            differs = feature.codes(features[feature.name]) != value
+            differs = feature.values(features[feature.name]) != value
         else:
             differs = ((features[feature.name].to_numpy() - value) / next(spreads)) ** 2
             if feature.had_gaps:
@@ -117,10 +126,10 @@ def nearest_rows(run: Run, row: Values, count: int = 5) -> tuple[Rows, Values]:
 def permutation_importance(run: Run, progress: Progress) -> pd.DataFrame:
     """How much the test cost rises when one feature is shuffled: its mean and spread."""
     model, rows = run.model, run.sample(run.split.test, IMPORTANCE_ROWS)
-    values, sign = run.values(rows), np.where(run.dataset.is_positive[rows], -1, 1)
+    values, codes = run.values(rows), run.dataset.codes[rows]
 
     def cost() -> float:
-        return float(np.logaddexp(0, sign * model.logits(values)).mean())
+        return log_loss(codes, model.chances(values))
 
     intact, random = cost(), np.random.default_rng(0)
     rises = np.empty((values.shape[1], IMPORTANCE_REPEATS))

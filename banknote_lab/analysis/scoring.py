@@ -6,57 +6,89 @@ import numpy as np
 import pandas as pd
 
 from banknote_lab.hosting.memory import hold, reserve
-from banknote_lab.models.model import Model
+from banknote_lab.models.fingerprint import row_hashes
+from banknote_lab.models.model import Model, Verdicts
+from banknote_lab.models.phrases import percent
+from banknote_lab.models.withholding import CAUSES, Matched
 from banknote_lab.progress import Progress
-from banknote_lab.runs import phrases
-from banknote_lab.runs.metrics import Tally
 from banknote_lab.tables.matching.features import position_note, true_labels
+from banknote_lab.tables.phrases import count, listed
+from banknote_lab.tables.reading import Source
 
-RESULT_BYTES_PER_ROW = 400
-"""With the longest remark."""
+REMARK_BYTES = 400
+"""A row's verdict, with the longest remark."""
+FINGERPRINTED_ROWS = 50_000
 
 
 @dataclass(frozen=True, eq=False)
 class Scored:
     table: pd.DataFrame
-    """The file's rows and columns, then prediction, probability, probability_of and remark."""
+    """The file's rows and columns, then `added`."""
+    added: list[str]
+    """prediction, probability, probability_of and remark, then any for each class."""
     summary: list[str]
     undecided: int
 
 
-def score_table(model: Model, frame: pd.DataFrame, progress: Progress | None = None) -> Scored:
-    working = len(frame) * (RESULT_BYTES_PER_ROW + 8 * len(model.encoder.inputs))
-    with reserve(working, "Classifying this file", "Split it into smaller files."):
-        verdicts = model.classify(frame, progress)
-    verdicts.insert(2, "probability_of", model.classes[1])
-
-    negative, positive = ((verdicts["prediction"] == name).to_numpy() for name in model.classes)
-    decided = negative | positive
-    for_gaps = int(verdicts["probability"].isna().sum())
-    summary = [
-        f"{phrases.count(len(frame), 'row')}: {negative.sum():,} called {model.classes[0]}, "
-        f"{positive.sum():,} called {model.classes[1]}."
-    ]
-    if note := position_note(frame, model.schema, model.encoder.names):
-        summary.append(note)
-    if for_gaps:
-        summary.append(f"No verdict for {phrases.count(for_gaps, 'row')} that gaps could decide.")
-    if unfamiliar := int((~decided).sum()) - for_gaps:
-        summary.append(
-            f"No verdict for {phrases.count(unfamiliar, 'row')} unlike the training data."
-        )
-    truth = true_labels(frame, model.schema)
-    if truth is not None and (judged := decided & ~np.isnan(truth)).any():
-        tally = Tally.of(truth[judged] == 1, positive[judged])
-        summary.append(
-            f"Accuracy against the file's own labels: {phrases.percent(tally.accuracy)} "
-            f"({phrases.right_of(tally)} rows with a label and a verdict). "
-            + phrases.findings(model, tally)
-        )
-
+def score_table(
+    model: Model, source: Source | pd.DataFrame, progress: Progress | None = None
+) -> Scored:
+    rows = model.read(source)
+    # Each value and each probability is a float64.
+    per_row = REMARK_BYTES + 8 * (len(model.encoder.inputs) + 2 * len(model.classes))
+    with reserve(
+        len(rows.cells) * per_row, "Classifying this file", "Split it into smaller files."
+    ):
+        verdicts = model.judge(rows, progress)
+        added = _columns(verdicts, rows.cells.index)
+        summary = [*_counts(verdicts), *_accuracy(model, rows, verdicts)]
+    if note := position_note(rows.cells, model.schema, model.encoder.names):
+        summary.insert(1, note)
     # A file that already has these columns, such as an earlier result, keeps its own.
-    while verdicts.columns.isin(frame.columns).any():
-        verdicts = verdicts.add_prefix("new_")
-    scored = Scored(pd.concat([frame, verdicts], axis=1), summary, int((~decided).sum()))
-    hold(scored, int(verdicts.memory_usage(deep=True).sum()))
+    while added.columns.isin(rows.cells.columns).any():
+        added = added.add_prefix("new_")
+    table = pd.concat([rows.cells, added], axis=1)
+    scored = Scored(table, list(added), summary, int((~verdicts.given).sum()))
+    hold(scored, int(added.memory_usage(deep=True).sum()))
     return scored
+
+
+def _columns(verdicts: Verdicts, index: pd.Index) -> pd.DataFrame:
+    task, chances, table = verdicts.task, verdicts.chances, verdicts.frame(index)
+    quoted = pd.Series(pd.array(task.classes, dtype="str").take(task.quoted_class(chances)), index)
+    table.insert(2, "probability_of", quoted.mask(table["probability"].isna(), ""))
+    return table.assign(**task.class_columns(chances))
+
+
+def _counts(verdicts: Verdicts) -> list[str]:
+    classes = verdicts.task.worded
+    counts = np.bincount(verdicts.called[verdicts.given], minlength=len(classes))
+    called = [f"{number:,} called {name}" for name, number in zip(classes, counts, strict=True)]
+    lines = [f"{count(len(verdicts.given), 'row')}: {listed(called, 10)}."]
+    for cause, wording in CAUSES.items():
+        if len(rows := np.flatnonzero(verdicts.withheld == cause)):
+            example = verdicts.remarks.iloc[rows[0]] if cause == cause.CONFLICT else ""
+            lines.append(
+                f"No verdict for {count(len(rows), 'row')} {wording}{example and ': '}{example}."
+            )
+    return lines
+
+
+def _accuracy(model: Model, rows: Matched, verdicts: Verdicts) -> list[str]:
+    labels = true_labels(rows.cells, model.schema)
+    if labels is None or not len(judged := np.flatnonzero(verdicts.given & ~np.isnan(labels))):
+        return []
+    tally = model.task.tally(labels[judged].astype(np.intp), verdicts.called[judged])
+    line = (
+        f"Accuracy against the file's own labels: {percent(tally.accuracy)} "
+        f"({tally.right_of} rows with a label and a verdict). {model.task.outcome(tally)}"
+    )
+    sample = judged[:: len(judged) // FINGERPRINTED_ROWS + 1]
+    hashes = row_hashes(model.encoder.values(rows.features.iloc[sample]))
+    if model.fingerprint and (seen := model.fingerprint.share_seen(hashes)):
+        part = "All or nearly all" if seen > 0.95 else f"About {round(20 * seen) * 5 or 5}%"
+        line += (
+            f" {part} of these rows have the values of rows that the model was trained on, "
+            "so this is no test of how it does on new rows."
+        )
+    return [line]

@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.stats import loguniform
-from sklearn.metrics import log_loss, roc_auc_score
 from sklearn.model_selection import ParameterSampler
 
-from banknote_lab.analysis.folds import Fold, Folds, training_folds
 from banknote_lab.errors import InputError
 from banknote_lab.hosting.limits import MAX_WEIGHTS
-from banknote_lab.models.model_file import weight_count
+from banknote_lab.models.task import Task
 from banknote_lab.progress import Progress, Stopped
+from banknote_lab.runs.fitting import weights_of
+from banknote_lab.runs.folds import Fold, Folds, training_folds
 from banknote_lab.settings import Settings, shown, title
 from banknote_lab.tables.dataset import Dataset
 
@@ -68,29 +68,28 @@ class Search:
         )
 
 
-def _candidates(settings: Settings, fold: Fold, count: int, progress: Progress) -> list[Settings]:
+def _candidates(settings: Settings, made: Folds, count: int, progress: Progress) -> list[Settings]:
     """The given and the recommended settings first, so that the search has to beat them."""
-    kept = {name: getattr(settings, name) for name in ("scaling", "class_weight", "seed")}
+    kept = {name: getattr(settings, name) for name in ("scaling", "class_weight", "seed", "terms")}
     base = Settings(**settings.split_values, **kept)
-    usual_penalty = fold.fit(base.changed(epochs=1), progress).alpha_
+    fold = made.folds[0]
+    usual_penalty = fold.fit(base.changed(epochs=1), progress).plan.alpha
     candidates = [settings, base]
     for draw in ParameterSampler(SPACE, count, random_state=settings.seed):
         draw["penalty"] = float(f"{draw['penalty'] * usual_penalty:.2g}")
         if not draw["layers"]:
             del draw["activation"]
         candidates.append(base.changed(**draw))
-    inputs = fold.inputs.shape[1]
-    fitting = [each for each in candidates if weight_count(inputs, each.layers) <= MAX_WEIGHTS]
+    fitting = [it for it in candidates if weights_of(fold.encoder, it, made.task) <= MAX_WEIGHTS]
     return list(dict.fromkeys(fitting))[:count]
 
 
-def _score(trial: Trial, fold: Fold, progress: Progress) -> tuple[float, float]:
+def _score(task: Task, trial: Trial, fold: Fold, progress: Progress) -> tuple[float, float]:
     progress.raise_if_stopped()
-    probability = fold.network_probabilities(trial.settings, progress)
-    if not np.isfinite(probability).all():
+    if (chances := fold.held_chances(trial.settings, progress)) is None:
         return 0.0, math.inf
-    truth = fold.held_positive
-    return roc_auc_score(truth, probability), log_loss(truth, probability)
+    ranking = task.rank(fold.held_codes, chances)
+    return ranking.auc, ranking.log_loss
 
 
 def _race(trials: list[Trial], made: Folds, sizes: tuple[int, ...], progress: Progress) -> None:
@@ -100,7 +99,7 @@ def _race(trials: list[Trial], made: Folds, sizes: tuple[int, ...], progress: Pr
         for number, fold in enumerate(made.folds):
             if number:
                 alive = sorted(alive, key=lambda trial: trial.rank)[: sizes[number]]
-            scores = [pool.submit(_score, trial, fold, progress) for trial in alive]
+            scores = [pool.submit(_score, made.task, trial, fold, progress) for trial in alive]
             for trial, score in zip(alive, scores, strict=True):
                 progress.advance(done / planned, f"Fold {number + 1}: {len(alive)} candidates")
                 auc, loss = score.result()
@@ -115,7 +114,7 @@ def search(dataset: Dataset, settings: Settings, progress: Progress) -> Search:
         settings = settings.changed(scaling="standard")  # All candidates share the encoded folds.
     with training_folds(dataset, settings) as made:
         sizes = SMALL_TABLE_RACE if made.rows < SMALL_TABLE_ROWS else LARGE_TABLE_RACE
-        trials = [Trial(each) for each in _candidates(settings, made.folds[0], sizes[0], progress)]
+        trials = [Trial(each) for each in _candidates(settings, made, sizes[0], progress)]
         with suppress(Stopped):
             _race(trials, made, sizes, progress)
     scored = sorted((trial for trial in trials if trial.losses), key=lambda trial: trial.rank)

@@ -4,7 +4,6 @@ Each class is cut into a few groups, and each group is summed up as a Gaussian c
 unfamiliar when its Mahalanobis distance to every cloud is well beyond that of the training rows.
 """
 
-from collections.abc import Iterator
 from functools import cached_property
 from typing import Self
 
@@ -12,9 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
-from banknote_lab.models.encoding import LARGEST_VALUE, Stored, Values
+from banknote_lab.models.encoding import Values
+from banknote_lab.models.grouping import groups_of, standardised
+from banknote_lab.models.inputs import LARGEST_VALUE
+from banknote_lab.models.metrics import Codes
+from banknote_lab.models.stored import Stored
 
-MAX_CUTS = 2
+CLOUDS_PER_CLASS, MOST_CLOUDS = 4, 64
 MAX_AXES = 12
 MIN_VARIANCE = 0.01
 """Keeps a cloud from being flat where a group happens to share one value."""
@@ -59,20 +62,10 @@ class Cloud(Stored):
         return offsets * (offsets - position @ axes) / self.variance
 
 
-def _groups(points: Values, cuts: int) -> Iterator[Values]:
-    """Halve the points across their longest axis, while both halves can still shape a cloud."""
-    if cuts == 0 or len(points) < 2 * max(50, 10 * points.shape[1]):
-        yield points
-        return
-    order = np.argsort(points @ Cloud.around(points).axes[0], kind="stable")
-    for half in np.array_split(order, 2):
-        yield from _groups(points[half], cuts - 1)
-
-
 class Familiarity(Stored):
     center: tuple[float, ...] = Field(min_length=1)
     scale: tuple[float, ...]
-    clouds: tuple[Cloud, ...] = Field(min_length=1, max_length=2 * 2**MAX_CUTS)
+    clouds: tuple[Cloud, ...] = Field(min_length=1, max_length=MOST_CLOUDS)
     limit: float = Field(ge=0)
 
     @model_validator(mode="after")
@@ -87,20 +80,18 @@ class Familiarity(Stored):
         return self
 
     @classmethod
-    def learn(cls, numbers: Values, fills: Values, positive: NDArray[np.bool_]) -> Self:
+    def learn(cls, numbers: Values, fills: Values, codes: Codes) -> Self:
         filled = np.where(np.isnan(numbers), fills, numbers).clip(-LARGEST_VALUE, LARGEST_VALUE)
-        center, spread = filled.mean(axis=0), filled.std(axis=0)
-        scale = np.where((np.ptp(filled, axis=0) > 0) & (spread > 0), spread, 1.0)
-        points = (filled - center) / scale
-        classes = [points[positive], points[~positive]]
-        clouds = [Cloud.around(group) for rows in classes for group in _groups(rows, MAX_CUTS)]
+        points, center, scale = standardised(filled)
+        classes = np.unique(codes)
+        most = min(CLOUDS_PER_CLASS * len(classes), MOST_CLOUDS)
+        groups = groups_of(points, codes, most, fewest_rows=max(50, 10 * len(center)))
+        clouds = [Cloud.around(points[rows]) for rows in groups]
+        distances = np.min([cloud.shares(points).sum(axis=1) for cloud in clouds], axis=0)
         # The class that strays most sets the limit, or a rare class would be called unfamiliar.
-        outermost = max(
-            np.quantile(np.min([cloud.shares(rows).sum(axis=1) for cloud in clouds], axis=0), 0.999)
-            for rows in classes
-        )
+        outermost = max(np.quantile(distances[codes == code], 0.999) for code in classes)
         # Clouds hug the rows they were fitted to, the more so with few rows for each axis.
-        slack = 1 + 25 * min(len(center), MAX_AXES) / len(points)
+        slack = 1 + 12.5 * len(classes) * min(len(center), MAX_AXES) / len(points)
         limit = MARGIN * slack * max(outermost, len(center) + 9)
         return cls(center=center.tolist(), scale=scale.tolist(), clouds=tuple(clouds), limit=limit)
 

@@ -1,26 +1,34 @@
 """A trained network with everything else that a verdict needs."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Self
-from uuid import uuid4
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from banknote_lab.errors import InputError
 from banknote_lab.hosting.limits import MAX_MODEL_BYTES
-from banknote_lab.hosting.memory import hold
+from banknote_lab.models import withholding
 from banknote_lab.models.encoding import Encoder, Values
 from banknote_lab.models.familiarity import Familiarity
+from banknote_lab.models.fingerprint import Fingerprint
+from banknote_lab.models.metrics import Chances, Codes
 from banknote_lab.models.migrations import VERSION
-from banknote_lab.models.model_file import FORMAT, Layer, ModelFile
-from banknote_lab.models.withholding import Doubts
+from banknote_lab.models.model_file import FORMAT, ModelFile, StoredLayer
+from banknote_lab.models.scorecard import Scorecard
+from banknote_lab.models.stand_ins import DRAWS, Imputer, StandIns
+from banknote_lab.models.task import Task
+from banknote_lab.models.withholding import Matched, Remarks, Withheld
+from banknote_lab.output import write_file
 from banknote_lab.progress import Progress
-from banknote_lab.settings import Settings
+from banknote_lab.settings import Settings, spoken
 from banknote_lab.tables.matching.features import match
+from banknote_lab.tables.reading import Source, open_table
 from banknote_lab.tables.schema import Schema
 from nn.network import Network
 
@@ -29,68 +37,144 @@ BLOCK_CELLS = 250_000
 
 
 @dataclass(frozen=True, eq=False)
+class Verdicts:
+    """What a model makes of some rows."""
+
+    task: Task
+    chances: Chances
+    """NaN for a row of which nothing can be said."""
+    withheld: NDArray[np.int8]
+    """Each row's `Withheld`."""
+    remarks: pd.Series
+
+    @cached_property
+    def given(self) -> NDArray[np.bool_]:
+        return self.withheld == Withheld.NO
+
+    @cached_property
+    def called(self) -> Codes:
+        """Each row's answer, which is a verdict only where `given`."""
+        return self.task.decide(self.chances)
+
+    def frame(self, index: pd.Index) -> pd.DataFrame:
+        names = pd.array([*self.task.classes, ""], dtype="str")
+        columns = {
+            "prediction": names.take(np.where(self.given, self.called, len(names) - 1)),
+            "probability": self.task.quoted_chance(self.chances),
+            "remark": self.remarks.array,
+        }
+        return pd.DataFrame(columns, index=index)
+
+
+@dataclass(frozen=True, eq=False)
 class Model:
     schema: Schema
-    classes: tuple[str, str]
-    """The negative class, then the positive one, whose probability the network gives."""
+    task: Task
     settings: Settings
     encoder: Encoder
     familiarity: Familiarity | None
+    stand_ins: StandIns
     network: Network
-    threshold: float = 0.5
+    fingerprint: Fingerprint | None = None
+    scorecard: Scorecard | None = None
 
     @property
-    def noun(self) -> str:
-        return "note" if self.schema.banknotes else "row"
+    def classes(self) -> tuple[str, ...]:
+        """Of two classes, the negative one comes first."""
+        return self.task.classes
+
+    @property
+    def threshold(self) -> float | None:
+        return self.task.threshold
+
+    @property
+    def architecture(self) -> str:
+        sizes, settings = "-".join(map(str, self.network.sizes)), self.settings
+        kind = spoken(settings.activation) if settings.layers else "logistic regression"
+        return f"{sizes} {kind}, {spoken(settings.solver)}"
 
     def with_threshold(self, threshold: float) -> Self:
         """The same model, calling a row positive above another probability."""
-        if not 0 < threshold < 1:
-            raise InputError(f"The threshold must lie between 0 and 1, which {threshold} does not.")
-        return replace(self, threshold=threshold)
+        return replace(self, task=self.task.with_threshold(threshold))
 
-    def _blocks(self, rows: int) -> Iterator[slice]:
-        size = max(BLOCK_CELLS // self.encoder.width, 1)
+    def classify(self, source: Source | pd.DataFrame) -> pd.DataFrame:
+        """`prediction`, `probability` and `remark` for each row of a DataFrame or a file."""
+        rows = self.read(source)
+        return self.judge(rows).frame(rows.cells.index)
+
+    def predict_proba(self, source: Source | pd.DataFrame) -> pd.DataFrame:
+        """A column for each class, filled for every row, whether or not it would get a verdict."""
+        rows = self.read(source)
+        for conflicts in rows.conflicts.values():
+            raise InputError(f"In row {conflicts.index[0] + 1:,}, {conflicts.iloc[0]}.")
+        chances = self.chances(self.encoder.values(rows.features))
+        return pd.DataFrame(chances, rows.cells.index, list(self.classes))
+
+    def read(self, source: Source | pd.DataFrame) -> Matched:
+        if not isinstance(source, pd.DataFrame):
+            source = open_table(source, schema=self.schema).frame
+        matched = match(source, self.schema, self.encoder.names)
+        return Matched(source, matched.features, matched.unreadable, {})
+
+    def chances(self, values: Values) -> Chances:
+        """Every row's probabilities, with no questions asked."""
+        return np.concatenate([self._weigh(values[rows])[0] for rows in self._blocks(len(values))])
+
+    def judge(self, rows: Matched, progress: Progress | None = None) -> Verdicts:
+        progress, count = progress or Progress(), len(rows.features)
+        blocks = []
+        for block in self._blocks(count):
+            progress.advance(block.start / max(count, 1), "Classifying")
+            progress.raise_if_stopped()
+            blocks.append(self._judge_block(rows, block))
+        chances, withheld, remarks = zip(*blocks, strict=True)
+        return Verdicts(self.task, np.vstack(chances), np.hstack(withheld), pd.concat(remarks))
+
+    def _judge_block(
+        self, rows: Matched, block: slice
+    ) -> tuple[Chances, NDArray[np.int8], pd.Series]:
+        encoder, noun = self.encoder, self.task.noun
+        values = encoder.values(rows.features.iloc[block])
+        chances, left_open = self._weigh(values)
+        remarks = Remarks(len(values))
+        found = {
+            Withheld.CONFLICT: withholding.conflicts(rows, block, remarks),
+            Withheld.EMPTY: withholding.empty(encoder, values),
+            Withheld.UNFAMILIAR: withholding.unfamiliar(
+                encoder, self.familiarity, values, remarks, noun
+            ),
+            Withheld.OPEN: left_open,
+        }
+        withholding.name_unknown_values(encoder, values, rows, block, remarks)
+        withheld = np.select(list(found.values()), list(found), Withheld.NO).astype(np.int8)
+        unjudged = left_open & (not self.stand_ins.averaged)
+        chances[(withheld >= Withheld.EMPTY) | unjudged] = np.nan
+        return chances, withheld, remarks.finished(withheld, noun)
+
+    def _blocks(self, rows: int, copies: int = 1) -> Iterator[slice]:
+        size = max(BLOCK_CELLS // (copies * self.encoder.width), 1)
         return (slice(start, start + size) for start in range(0, max(rows, 1), size))
 
-    def _apply(self, function: Callable[[Values], Values], values: Values) -> Values:
-        blocks = self._blocks(len(values))
-        return np.concatenate([function(self.encoder.encode(values[rows])) for rows in blocks])
+    @cached_property
+    def imputer(self) -> Imputer:
+        return Imputer(self.stand_ins, self.encoder)
 
-    def logits(self, values: Values) -> Values:
-        return self._apply(self.network.logits, values)
+    def _network_chances(self, values: Values) -> Chances:
+        return self.network.class_probabilities(self.encoder.encode(values))
 
-    def probabilities(self, values: Values) -> Values:
-        """Of the positive class, with gaps filled and no questions asked."""
-        return self._apply(self.network.probabilities, values)
-
-    def classify(self, frame: pd.DataFrame, progress: Progress | None = None) -> pd.DataFrame:
-        """`prediction`, `probability` and `remark` for each row of `frame`, on its index.
-
-        A row unlike the training data has no prediction. One whose gaps could decide the
-        answer has no probability either.
-        """
-        matched = match(frame, self.schema, self.encoder.names)
-        probability = np.empty(len(frame))
-        verdict = np.empty(len(frame), dtype=np.int8)
-        remarks = []
-        for rows in self._blocks(len(frame)):
-            if progress:
-                progress.advance(rows.start / max(len(frame), 1), "Classifying")
-                progress.raise_if_stopped()
-            features = matched.features.iloc[rows]
-            values = self.encoder.values(features)
-            doubts = Doubts(self, features, values, matched.unreadable)
-            probability[rows] = np.where(doubts.undecided, np.nan, self.probabilities(values))
-            withheld = doubts.undecided | doubts.unfamiliar
-            verdict[rows] = np.where(withheld, 2, probability[rows] > self.threshold)
-            remarks.append(pd.Series(doubts.remarks, dtype="str"))
-        columns = {
-            "prediction": pd.array([*self.classes, ""], dtype="str").take(verdict),
-            "probability": probability,
-            "remark": pd.concat(remarks).array,
-        }
-        return pd.DataFrame(columns, index=frame.index)
+    def _weigh(self, values: Values) -> tuple[Chances, NDArray[np.bool_]]:
+        """The rows' probabilities, and whether what is unknown in each leaves its answer open."""
+        chances, left_open = self._network_chances(values), np.zeros(len(values), bool)
+        unknown = self.encoder.unknown(values)
+        incomplete = np.flatnonzero(unknown.any(axis=1))
+        for part in self._blocks(len(incomplete), DRAWS) if len(incomplete) else ():
+            rows = incomplete[part]
+            completed = self.imputer.completions(values[rows]).reshape(-1, values.shape[1])
+            tried = self._network_chances(completed).reshape(len(rows), DRAWS, -1)
+            left_open[rows] = withholding.left_open(self.task, tried, unknown[rows])
+            if self.stand_ins.averaged:
+                chances[rows] = tried.mean(axis=1)
+        return chances, left_open
 
     def to_json(self) -> str:
         layers = zip(self.network.coefs, self.network.intercepts, strict=True)
@@ -100,10 +184,13 @@ class Model:
             table=self.schema,
             classes=self.classes,
             threshold=self.threshold,
+            scorecard=self.scorecard,
             settings=self.settings,
             encoder=self.encoder,
             familiarity=self.familiarity,
-            layers=tuple(Layer(weights=w.tolist(), biases=b.tolist()) for w, b in layers),
+            stand_ins=self.stand_ins,
+            fingerprint=self.fingerprint,
+            layers=tuple(StoredLayer(weights=w.tolist(), biases=b.tolist()) for w, b in layers),
         ).model_dump_json()
 
     @classmethod
@@ -114,34 +201,21 @@ class Model:
             [np.array(layer.biases) for layer in file.layers],
             file.settings.activation,
         )
-        hold(network, 4 * len(content))
         return cls(
-            file.table,
-            file.classes,
-            file.settings,
-            file.encoder,
-            file.familiarity,
-            network,
-            file.threshold,
+            schema=file.table,
+            task=file.task,
+            settings=file.settings,
+            encoder=file.encoder,
+            familiarity=file.familiarity,
+            stand_ins=file.stand_ins,
+            network=network,
+            fingerprint=file.fingerprint,
+            scorecard=file.scorecard,
         )
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the whole file, or leave what was there untouched."""
-        target = Path(path).resolve()
-        draft = target.parent / f".{uuid4().hex}.part"
-        try:
-            if target.exists() and not target.is_file():
-                raise InputError(f"Cannot write {path}: it is not a regular file.")
-            with draft.open("x", encoding="utf-8") as file:
-                file.write(self.to_json())
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(target)
-        except OSError as error:
-            raise InputError(f"Cannot write {path}: {error.strerror}.") from None
-        finally:
-            if draft.exists():
-                draft.unlink()
+        write_file(path, self.to_json())
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:

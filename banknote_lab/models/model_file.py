@@ -1,6 +1,7 @@
 """The model file: versioned JSON, checked in full on loading."""
 
 import json
+from itertools import pairwise
 from typing import Annotated, Final, Literal, Self
 
 from pydantic import Field, ValidationError, model_validator
@@ -8,11 +9,17 @@ from pydantic import Field, ValidationError, model_validator
 from banknote_lab.errors import InputError
 from banknote_lab.hosting.limits import MAX_MODEL_BYTES, MAX_WEIGHTS
 from banknote_lab.hosting.memory import MEGABYTE, reserve
-from banknote_lab.models.encoding import Encoder, Stored
+from banknote_lab.models.encoding import Encoder
 from banknote_lab.models.familiarity import Familiarity
+from banknote_lab.models.fingerprint import Fingerprint
 from banknote_lab.models.migrations import VERSION, migrated
+from banknote_lab.models.scorecard import Scorecard
+from banknote_lab.models.stand_ins import StandIns
+from banknote_lab.models.stored import Stored
+from banknote_lab.models.task import Task
 from banknote_lab.settings import Settings, requirement
 from banknote_lab.tables.schema import Schema
+from nn.network import weight_count
 
 FORMAT: Final = "banknote-lab-model"
 PARSED_SIZE = 25
@@ -21,12 +28,7 @@ PARSED_SIZE = 25
 Weight = Annotated[float, Field(ge=-1e38, le=1e38)]
 
 
-def weight_count(inputs: int, layers: tuple[int, ...]) -> int:
-    """Weights and biases of a network with these hidden layers."""
-    return sum((a + 1) * b for a, b in zip((inputs, *layers), (*layers, 1), strict=True))
-
-
-class Layer(Stored):
+class StoredLayer(Stored):
     weights: tuple[tuple[Weight, ...], ...]
     """A row for each input, a column for each unit."""
     biases: tuple[Weight, ...]
@@ -36,35 +38,59 @@ class ModelFile(Stored):
     format: Literal["banknote-lab-model"]
     version: Literal[2]
     table: Schema
-    classes: tuple[Annotated[str, Field(min_length=1)], Annotated[str, Field(min_length=1)]]
-    threshold: float = Field(gt=0, lt=1)
+    classes: tuple[Annotated[str, Field(min_length=1)], ...] = Field(min_length=2)
+    threshold: float | None = Field(gt=0, lt=1)
+    scorecard: Scorecard | None
     settings: Settings
     encoder: Encoder
     familiarity: Familiarity | None
-    layers: tuple[Layer, ...]
+    stand_ins: StandIns
+    fingerprint: Fingerprint | None
+    layers: tuple[StoredLayer, ...]
+
+    @property
+    def task(self) -> Task:
+        task = Task.of(self.classes, self.table)
+        return task if self.threshold is None else task.with_threshold(self.threshold)
 
     @model_validator(mode="after")
-    def _check(self) -> Self:
-        # A default standing in for the activation would silently give other answers.
-        if missing := Settings.model_fields.keys() - self.settings.model_fields_set:
-            raise ValueError(f"its settings lack {', '.join(sorted(missing))}")
-        if self.classes[0] == self.classes[1]:
-            raise ValueError("both classes have the same name")
-        known = {(feature.name, feature.kind) for feature in self.table.features}
-        if not {(feature.name, feature.kind) for feature in self.encoder.inputs} <= known:
+    def _check_classes(self) -> Self:
+        count = len(self.classes)
+        if len(set(self.classes)) < count:
+            raise ValueError("two classes have the same name")
+        if len(self.table.label.values) != count:
+            raise ValueError("its classes are not its table's")
+        if self.task.threshold != self.threshold:
+            raise ValueError("it has no threshold")
+        if self.scorecard and [len(row) for row in self.scorecard.confusion] != [count] * count:
+            raise ValueError("its scores do not fit its classes")
+        return self
+
+    @model_validator(mode="after")
+    def _check_features(self) -> Self:
+        features = {(feature.name, feature.kind) for feature in self.table.features}
+        if not {(feature.name, feature.kind) for feature in self.encoder.inputs} <= features:
             raise ValueError("its inputs are not its table's features")
         if any(c.position >= self.table.width for c in (*self.table.features, self.table.label)):
             raise ValueError("a column lies outside its table")
-        if len(self.encoder.numeric) != (len(self.familiarity.center) if self.familiarity else 0):
+        summarised = len(self.familiarity.center) if self.familiarity else 0
+        if summarised != len(self.encoder.numeric) or not self.stand_ins.fits(self.encoder):
             raise ValueError("its summary of the training rows does not fit its features")
-        if weight_count(self.encoder.width, self.settings.layers) > MAX_WEIGHTS:
+        return self
+
+    @model_validator(mode="after")
+    def _check_network(self) -> Self:
+        # A default standing in for the activation would silently give other answers.
+        if missing := Settings.model_fields.keys() - self.settings.model_fields_set:
+            raise ValueError(f"its settings lack {', '.join(sorted(missing))}")
+        sizes = (self.encoder.width, *self.settings.layers, len(self.task.sought))
+        if weight_count(sizes) > MAX_WEIGHTS:
             raise ValueError(f"it has more than {MAX_WEIGHTS:,} weights")
-        sizes = (self.encoder.width, *self.settings.layers, 1)
         shapes = [
             (len(layer.weights), {len(row) for row in (*layer.weights, layer.biases)})
             for layer in self.layers
         ]
-        if shapes != [(sizes[index], {units}) for index, units in enumerate(sizes[1:])]:
+        if shapes != [(inputs, {units}) for inputs, units in pairwise(sizes)]:
             raise ValueError("its weights do not have the shapes of its layers")
         return self
 

@@ -1,84 +1,86 @@
-"""What went wrong with a run, and what to change."""
+"""The one thing most wrong with a run, and what to change."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
-from banknote_lab.models.model import Model
-from banknote_lab.runs import phrases
-from banknote_lab.runs.metrics import Tally
+from banknote_lab.hosting.limits import MAX_EPOCHS
+from banknote_lab.models.phrases import amount, percent
 from banknote_lab.runs.run import Run
 
-LOW_RECALL = 0.8
+SAFE_RATES = {"adam": 0.01, "sgd": 0.1}
+"""Rates at which scaled features train steadily."""
 
 
 @dataclass(frozen=True)
-class Finding:
+class Diagnosis:
     name: str
     advice: str
+    remedy: Mapping[str, Any] = field(default_factory=dict)
+    """The advice as changes to the run's settings, where it can be put so."""
 
 
-def diagnose(run: Run) -> list[Finding]:
-    if run.diverged:
-        return [_diverged(run)]
-    overfitted = _overfitted(run)
-    found = (_learned_nothing(run), overfitted, None if overfitted else _still_improving(run))
-    return [finding for finding in found if finding]
+def diagnose(run: Run) -> Diagnosis | None:
+    for find in (_diverged, _overfitted, _still_improving, _learned_nothing):
+        if found := find(run):
+            return found
+    return None
 
 
-def _diverged(run: Run) -> Finding:
-    start, end = run.train_costs[0], run.train_costs[-1]
-    fate = f"rose from {start:.3g} to {end:.3g}" if np.isfinite(end) else "stopped being a number"
-    remedies = []
-    if run.resolved.solver != "lbfgs":
-        remedies.append(f"a learning rate of {run.resolved.learning_rate / 10:g} or less")
-    if run.resolved.scaling == "none":
-        remedies.append("standard scaling")
-    advice = " or ".join(remedies) or "the recommended preset"
-    return Finding("Diverged", f"The cost {fate}. Try {advice}.")
+def low_recall(run: Run) -> Diagnosis | None:
+    """A matter of the threshold or the class weights, so only for a run with no other fault."""
+    warning = "" if diagnose(run) else run.task.neglect(run.test)
+    return Diagnosis("Low recall", warning) if warning else None
 
 
-def _learned_nothing(run: Run) -> Finding | None:
-    share, settings = run.positive_share, run.resolved
-    informed = run.train_costs[run.kept_epoch] < 0.95 * run.baseline_cost
-    if settings.class_weight == "balanced":
-        informed |= run.train.recall - run.train.false_alarm_rate > 0.1
-    if informed or run.train.accuracy > max(share, 1 - share) + 0.05:
+def _diverged(run: Run) -> Diagnosis | None:
+    if not run.diverged:
         return None
-    if settings.init == "zeros" and settings.layers:
-        remedy = "Hidden units that start at zero stay alike: use scaled starting weights."
-    elif not settings.layers:
-        remedy = "No straight boundary helps here: add a hidden layer, or train for longer."
-    elif settings.scaling == "none":
-        remedy = "Scale the features, and train for longer."
-    elif settings.solver == "sgd":
-        remedy = "Try another learning rate, more epochs or another solver."
-    else:
-        remedy = "Try a smaller penalty or a larger network. The features may also hold no signal."
-    return Finding(
-        "Learned nothing",
-        f"It does little or no better than always answering {run.majority_class}. {remedy}",
-    )
+    settings, costs = run.resolved, run.train_costs
+    fate = "stopped being a number"
+    if np.isfinite(costs).all():
+        fate = f"rose from {amount(costs[0], 3)} to as much as {amount(costs.max(), 3)}"
+    remedy: dict[str, Any] = {}
+    steps = []
+    if settings.solver in SAFE_RATES:
+        # A step that overshoots the penalty's own minimum diverges on any table.
+        stable = len(run.split.train) / (2 * float(settings.penalty) + 1)
+        rate = min(settings.learning_rate / 10, SAFE_RATES[settings.solver], stable)
+        remedy["learning_rate"] = float(f"{rate:.1g}")
+        steps.append(f"a learning rate of {remedy['learning_rate']:g}")
+    if settings.scaling == "none":
+        remedy["scaling"] = "standard"
+        steps.append("standard scaling")
+    advice = " with ".join(steps) or "the recommended preset"
+    return Diagnosis("Diverged", f"The cost {fate}. Try {advice}.", remedy)
 
 
-def _overfitted(run: Run) -> Finding | None:
-    costs = run.test_costs[: run.kept_epoch + 1]
+def _overfitted(run: Run) -> Diagnosis | None:
+    """A gap alone is no proof: a network that fits little can be unlucky in its test rows."""
+    costs, training_cost = run.test_costs[: run.kept_epoch + 1], run.train_costs[run.kept_epoch]
     turned_up = costs[-1] > 1.2 * costs.min() + 0.03
-    wide_gap = run.train.accuracy > max(run.test.accuracy + 0.1, run.test.interval[1])
-    if not (turned_up or wide_gap) or run.train_costs[run.kept_epoch] >= costs[-1]:
+    memorised = training_cost < run.baseline_cost / 2 and run.train.accuracy > max(
+        run.test.accuracy + 0.1, run.test.interval[1]
+    )
+    if not (turned_up or memorised) or training_cost >= costs[-1]:
         return None
     evidence = (
         f"The test cost was lowest at epoch {costs.argmin():,}, then rose"
         if turned_up
-        else f"It gets {phrases.percent(run.train.accuracy)} of the training rows right, "
-        f"but {phrases.percent(run.test.accuracy)} of the test rows"
+        else f"It gets {percent(run.train.accuracy)} of the training rows right, "
+        f"but {percent(run.test.accuracy)} of the test rows"
     )
-    return Finding(
-        "Overfitted", f"{evidence}. Raise the penalty, use fewer units, or turn on early stopping."
-    )
+    if run.settings.penalty != "auto":
+        return Diagnosis("Overfitted", f"{evidence}. Set the penalty to auto.", {"penalty": "auto"})
+    if not run.resolved.early_stopping:
+        remedy = {"early_stopping": True}
+        return Diagnosis("Overfitted", f"{evidence}. Turn on early stopping.", remedy)
+    return Diagnosis("Overfitted", f"{evidence}. Use fewer features, or gather more rows.")
 
 
-def _still_improving(run: Run) -> Finding | None:
+def _still_improving(run: Run) -> Diagnosis | None:
     if run.stop_reason not in ("max_iter", "stopped"):
         return None
     back = max(run.epochs // 10, 1)
@@ -89,21 +91,60 @@ def _still_improving(run: Run) -> Finding | None:
     ):
         return None
     lately = f"{back:,} epochs" if back > 1 else "epoch"
-    faster = "" if run.resolved.solver == "lbfgs" else ", or raise the learning rate"
-    return Finding(
-        "Still improving",
-        f"The cost fell {1 - last / earlier:.0%} in the last {lately}. "
-        f"Train for more epochs{faster}.",
-    )
+    epochs = min(3 * run.epochs, MAX_EPOCHS)
+    advice, remedy = f"Train for more epochs, such as {epochs:,}.", {"epochs": epochs}
+    if epochs == run.epochs:
+        advice, remedy = "No more epochs are allowed, so raise the learning rate.", {}
+    evidence = f"The cost fell {1 - last / earlier:.0%} in the last {lately}."
+    return Diagnosis("Still improving", f"{evidence} {advice}", remedy)
 
 
-def low_recall(model: Model, tally: Tally) -> Finding | None:
-    """Accuracy hides this when the positive class is rare."""
-    if not tally.recall < LOW_RECALL:
+def _learned_nothing(run: Run) -> Diagnosis | None:
+    informed = run.train_costs[run.kept_epoch] < 0.95 * run.baseline_cost
+    guessing = 1 / len(run.task.classes)
+    if (
+        informed
+        or run.train.accuracy > run.class_shares.max() + 0.05
+        or run.train.balanced_accuracy > guessing + 0.1
+    ):
         return None
-    return Finding(
-        "Low recall",
-        f"It misses {tally.missed:,} of {tally.positives:,} {phrases.positives(model)}, though "
-        f"its accuracy is {phrases.percent(tally.accuracy)}. Lower the threshold to find more of "
-        "them, at the price of more false alarms.",
-    )
+    advice, remedy = _next_thing_to_try(run)
+    evidence = f"It does little or no better than always answering {run.majority_class}."
+    return Diagnosis("Learned nothing", f"{evidence} {advice}", remedy)
+
+
+def _next_thing_to_try(run: Run) -> tuple[str, dict[str, Any]]:
+    """The first setting that can keep a network from learning, and its usual value."""
+    settings = run.resolved
+    suspects: list[tuple[bool, str, dict[str, Any]]] = [
+        (
+            settings.init == "zeros" and bool(settings.layers),
+            "Hidden units that start at zero stay alike: use scaled starting weights.",
+            {"init": "scaled"},
+        ),
+        (
+            not settings.layers,
+            "No straight boundary helps here: add a hidden layer.",
+            {"layers": (64,), "init": "scaled"},
+        ),
+        (
+            settings.activation == "identity",
+            "Without a bend, any number of layers draws a straight boundary: use ReLU.",
+            {"activation": "relu"},
+        ),
+        (settings.scaling == "none", "Scale the features.", {"scaling": "standard"}),
+        (
+            run.settings.penalty not in ("auto", 0),
+            "The penalty may be too strong: set it to auto.",
+            {"penalty": "auto"},
+        ),
+        (
+            run.settings.solver in SAFE_RATES,
+            "Its steps may be too small or too large: try L-BFGS, which finds their size itself.",
+            {"solver": "lbfgs"},
+        ),
+    ]
+    for applies, advice, remedy in suspects:
+        if applies:
+            return advice, remedy
+    return "The features may hold no signal.", {}

@@ -1,23 +1,23 @@
 """One training run and its results."""
 
 import hashlib
-import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from banknote_lab.errors import InputError
 from banknote_lab.models.encoding import Values
+from banknote_lab.models.fingerprint import row_hashes
+from banknote_lab.models.metrics import Chances, Codes, Curve, Floats, Ranking, Tally
 from banknote_lab.models.model import Model
-from banknote_lab.runs.metrics import Ranking, Tally
-from banknote_lab.runs.splits import Rows, Split, sample_rows
+from banknote_lab.models.scorecard import Scorecard
+from banknote_lab.models.task import Task
+from banknote_lab.runs.splits import Rows, Split, effective_tests, sample_rows
 from banknote_lab.settings import Settings
 from banknote_lab.tables.dataset import Dataset
-from nn.network import Network
 
 WITHHELD_SAMPLE = 2000
 
@@ -34,25 +34,27 @@ class Run:
     resolved: Settings
     """The same, with what each `auto` came to."""
     split: Split
-    train_costs: NDArray[np.float64]
+    train_costs: Floats
     """Entry i is the mean cross-entropy after i epochs."""
-    test_costs: NDArray[np.float64]
+    test_costs: Floats
     kept_epoch: int
     """The epoch whose weights the model has."""
-    snapshots: tuple[tuple[int, Network], ...]
     stop_reason: str
     seconds: float
     trained: Model | None
-    """None if training diverged."""
-    probabilities: Values
+    """The model before it is scored. None if training diverged."""
+    chances: Chances
     """For every row of the dataset."""
+    held_out: Curve | None = None
+    """How training rows were ranked when they were held out, if training found that out."""
+    threshold_reason: str = ""
 
     @property
     def diverged(self) -> bool:
         return self.trained is None
 
     @property
-    def model(self) -> Model:
+    def _trained(self) -> Model:
         if self.trained is None:
             raise InputError(
                 "Training diverged, so there is no model. "
@@ -61,7 +63,27 @@ class Run:
         return self.trained
 
     @cached_property
+    def model(self) -> Model:
+        scorecard = Scorecard(
+            confusion=self.test.matrix,
+            threshold=self.task.threshold,
+            independent=self.test.independent,
+            baseline=self.baseline.accuracy,
+            auc=min(self.ranking.auc, 1) if self.ranking.curves else None,
+            log_loss=self.ranking.log_loss,
+            split=self.split.sentence,
+        )
+        return replace(self._trained, scorecard=scorecard)
+
+    @property
+    def task(self) -> Task:
+        if self.trained:
+            return self.trained.task
+        return Task.of(self.dataset.classes, self.dataset.schema)
+
+    @cached_property
     def key(self) -> str:
+        """The same whatever the threshold and the classes' names."""
         return run_key(self.dataset, self.settings)
 
     @property
@@ -70,24 +92,37 @@ class Run:
 
     @property
     def nbytes(self) -> int:
-        """Memory taken, the dataset aside."""
-        arrays = [self.probabilities, self.train_costs, self.test_costs]
-        arrays += [self.split.train, self.split.test]
-        networks = [network for _, network in self.snapshots]
-        networks += [self.trained.network] if self.trained else []
-        arrays += [weights for network in networks for weights in network.coefs]
-        return 2**16 + sum(array.nbytes for array in arrays)
+        """Memory taken, the dataset aside. The ranking's curves take about what `chances` do."""
+        arrays = [self.chances, self.chances, self.train_costs, self.test_costs]
+        arrays += [self.trained.network.parameters] if self.trained else []
+        return 2**17 + self.split.nbytes + sum(array.nbytes for array in arrays)
 
     def on(self, dataset: Dataset) -> Self:
         """The same run, under the names that an equal dataset gives itself and its classes."""
         if dataset is self.dataset:
             return self
-        trained = self.trained and replace(self.trained, classes=dataset.classes)
-        return replace(self, dataset=dataset, trained=trained)
+        task = replace(Task.of(dataset.classes, dataset.schema), threshold=self.task.threshold)
+        return replace(
+            self, dataset=dataset, trained=self.trained and replace(self.trained, task=task)
+        )
+
+    def with_threshold(self, threshold: float, reason: str = "as you set it") -> Self:
+        """The same run, with its model and all its counts at another threshold."""
+        trained = self._trained.with_threshold(threshold)
+        moved = replace(self, trained=trained, threshold_reason=reason)
+        vars(moved).update(ranking=self.ranking)  # It is slow to make, and needs no threshold.
+        return moved
 
     def tally(self, rows: Rows, threshold: float | None = None) -> Tally:
-        called = self.probabilities[rows] > (threshold or self.model.threshold)
-        return Tally.of(self.dataset.is_positive[rows], called)
+        task = self._trained.task
+        task = task if threshold is None else task.with_threshold(threshold)
+        return self._tally(rows, task.decide(self.chances[rows]))
+
+    def _tally(self, rows: Rows, called: Codes) -> Tally:
+        codes, groups = self.dataset.codes[rows], self.split.groups
+        if groups is None or not len(rows):
+            return self.task.tally(codes, called)
+        return self.task.tally(codes, called, effective_tests(codes == called, groups[rows]))
 
     @cached_property
     def train(self) -> Tally:
@@ -98,64 +133,60 @@ class Run:
         return self.tally(self.split.test)
 
     @cached_property
-    def positive_share(self) -> float:
+    def class_shares(self) -> Floats:
         """Of the training rows."""
-        return float(self.dataset.is_positive[self.split.train].mean())
+        return self.task.shares(self.dataset.codes[self.split.train])
 
     @property
-    def positive_weight(self) -> float:
-        """How much a positive row counted in training, against a negative one."""
-        if self.settings.class_weight == "none":
-            return 1.0
-        return (1 - self.positive_share) / self.positive_share
+    def seeks_rare_class(self) -> bool:
+        return self.task.seeks_rare_class(self.class_shares)
 
     @property
     def majority_class(self) -> str:
-        return self.dataset.classes[self.positive_share > 0.5]
+        return self.task.worded[self.class_shares.argmax()]
 
     @cached_property
     def baseline(self) -> Tally:
         """The test rows, if each were called the class that is most common in training."""
-        truth = self.dataset.is_positive[self.split.test]
-        return Tally.of(truth, np.full(len(truth), self.positive_share > 0.5))
+        rows = self.split.test
+        return self._tally(rows, np.full(len(rows), self.class_shares.argmax()))
 
     @property
     def baseline_cost(self) -> float:
         """The training cost of knowing nothing but how common each class is."""
-        shares = (self.positive_share, 1 - self.positive_share)
-        return -sum(share * math.log(share) for share in shares)
+        return -float(self.class_shares @ np.log(self.class_shares))
 
     @cached_property
     def ranking(self) -> Ranking:
         rows = self.split.test
-        return Ranking.of(self.dataset.is_positive[rows], self.probabilities[rows])
+        return self._trained.task.rank(self.dataset.codes[rows], self.chances[rows])
 
     @cached_property
     def untwinned_rows(self) -> Rows:
         """The test rows whose values no training row repeats."""
-        features = self.dataset.features[self.model.encoder.names]
-        hashes = pd.util.hash_pandas_object(features, index=False)
+        hashes = pd.Series(row_hashes(self._trained.encoder.values(self.dataset.features)))
         twinned = hashes.iloc[self.split.test].isin(hashes.iloc[self.split.train])
         return self.split.test[~twinned.to_numpy()]
 
-    def withheld(self, threshold: float) -> tuple[int, int]:
+    @cached_property
+    def withheld(self) -> tuple[int, int]:
         """How many test rows `classify` gives no verdict, and out of how many that were tried."""
         rows = self.sample(self.split.test, WITHHELD_SAMPLE)
-        verdicts = self.model.with_threshold(threshold).classify(self.dataset.features.iloc[rows])
+        verdicts = self._trained.classify(self.dataset.features.iloc[rows])
         return int((verdicts["prediction"] == "").sum()), len(rows)
 
-    def mistaken_rows(self, threshold: float) -> Rows:
-        """The test rows called wrongly, the most confident mistake first."""
+    @property
+    def mistaken_rows(self) -> Rows:
+        """The test rows called wrongly, those whose true class seemed least likely first."""
         rows = self.split.test
-        truth, probability = self.dataset.is_positive[rows], self.probabilities[rows]
-        wrong = (probability > threshold) != truth
-        return rows[wrong][np.argsort(-np.abs(probability - truth)[wrong], kind="stable")]
+        rows = rows[self.task.decide(self.chances[rows]) != self.dataset.codes[rows]]
+        return rows[np.argsort(self.chances[rows, self.dataset.codes[rows]], kind="stable")]
 
     def sample(self, rows: Rows, limit: int) -> Rows:
-        return sample_rows(rows, self.dataset.is_positive, limit)
+        return sample_rows(rows, self.dataset.codes, limit)
 
     def values(self, rows: Rows) -> Values:
-        return self.model.encoder.values(self.dataset.features.iloc[rows])
+        return self._trained.encoder.values(self.dataset.features.iloc[rows])
 
     def cost_table(self) -> pd.DataFrame:
         costs = {"training_cost": self.train_costs, "test_cost": self.test_costs}

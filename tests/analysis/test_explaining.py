@@ -2,10 +2,8 @@ import numpy as np
 import pytest
 
 from banknote_lab import Settings, bundled_dataset, train
-from banknote_lab.analysis import explaining, walkthrough
-from banknote_lab.analysis.plane import Plane
+from banknote_lab.analysis import explaining
 from banknote_lab.progress import Progress
-from nn.trace import trace_step
 
 
 @pytest.mark.parametrize("method", [explaining.exact_shapley, explaining.sampled_shapley])
@@ -33,7 +31,7 @@ def test_pushes_add_up_to_the_prediction(loans_run):
         for row in (10, 12, 50):
             found = explaining.shapley(run, run.values(np.array([row]))[0])
             assert found.exact is exact
-            assert found.base + found.pushes.sum() == pytest.approx(run.probabilities[row])
+            assert found.base + found.pushes.sum() == pytest.approx(run.chances[row, 1])
 
 
 def test_importance_finds_the_feature_that_means_nothing(loans_run):
@@ -53,26 +51,8 @@ def test_the_nearest_rows_are_training_rows_by_scaled_distance(recommended):
 
 def test_what_if_tries_each_category(loans_run):
     model, row = loans_run.model, loans_run.values(np.array([50]))[0]
-    tried, probability = explaining.what_if(model, row, 3)
+    tried, chances = explaining.what_if(model, row, 3)
+    probability = chances[:, 1]
     by_name = {model.encoder.inputs[3].text(v): p for v, p in zip(tried, probability, strict=True)}
     assert by_name["rent"] > by_name["own"]
-    assert probability[int(row[3])] == pytest.approx(loans_run.probabilities[50])
-
-
-def test_the_replay_ends_on_the_models_own_surface(textbook):
-    plane = Plane.of(textbook.model, "variance", "skewness")
-    frames = plane.over_training(textbook, None)
-    corner = np.array([[plane.x[-1], plane.y[0], *textbook.model.encoder.fills[2:]]])
-    assert len(frames) <= 30
-    assert frames[-1].shape == (40, 40)
-    assert frames[-1][0, -1] == pytest.approx(textbook.model.probabilities(corner)[0], abs=1e-5)
-    np.testing.assert_allclose(frames[0], 0.5, atol=0.01)
-
-
-def test_the_walkthrough_shows_shapes_and_numbers(textbook):
-    step = trace_step(textbook.model.network, textbook.values(np.array([0]))[0], 0, 0.01)
-    first = walkthrough.forward_lines(step, "tanh")[0].numbers
-    assert r"3.622 \\ 8.666 \\ -2.807 \\ -0.447" in first
-    assert r"\underset{4 \times 4}" in first
-    assert step.probability == pytest.approx(textbook.probabilities[0])
-    assert walkthrough.largest_disagreement(step) < 1e-8
+    assert probability[int(row[3])] == pytest.approx(loans_run.chances[50, 1])

@@ -1,5 +1,4 @@
 import json
-import os
 from pathlib import Path
 
 import numpy as np
@@ -47,20 +46,33 @@ def test_a_strange_note_gets_a_reason_in_place_of_a_verdict(recommended, values,
     assert reason in verdict.remark
 
 
-def test_a_gap_that_could_decide_gives_no_verdict(loans_run):
-    verdict = classify_loan(loans_run, income=None)
-    assert verdict.prediction == ""
-    assert np.isnan(verdict.probability)
-    assert "income is missing" in verdict.remark
+def test_a_gap_that_training_had_is_ordinary(loans_run):
+    verdict = classify_loan(loans_run, income=None, housing=None)
+    assert (verdict.prediction, verdict.remark) == ("No", "")
 
 
-def test_a_gap_that_cannot_decide_is_only_remarked(loans_run):
+def test_a_new_gap_that_cannot_decide_is_only_remarked(loans_run):
     verdict = classify_loan(loans_run, **{"income": 70, "debt": 12, "shoe size": None})
-    assert (verdict.prediction, verdict.remark) == ("defaulted = No", "shoe size is missing")
+    assert (verdict.prediction, verdict.remark) == ("No", "shoe size is missing")
+
+
+def test_a_new_gap_that_leaves_the_answer_open_keeps_only_its_probability(loans_run):
+    verdict = classify_loan(loans_run, income=40, debt=None)
+    assert verdict.prediction == ""
+    assert 0.2 < verdict.probability < 0.8
+    assert verdict.remark == "debt is missing; no verdict: that leaves the answer open"
+
+
+def test_a_note_with_one_number_of_four_gets_no_verdict(recommended, banknotes):
+    for name in banknotes.features:
+        verdicts = recommended.model.classify(
+            banknotes.features[[name]].reindex_like(banknotes.features)
+        )
+        assert set(verdicts.prediction) == {""}
 
 
 def test_blanking_columns_lets_no_forgery_pass(recommended, banknotes):
-    forged = banknotes.features[banknotes.is_positive].assign(variance=np.nan, skewness=np.nan)
+    forged = banknotes.features[banknotes.codes == 1].assign(variance=np.nan, skewness=np.nan)
     assert "Genuine" not in set(recommended.model.classify(forged).prediction)
 
 
@@ -89,10 +101,7 @@ def test_every_test_row_typed_into_the_form_gets_its_probability(loans_run, loan
     for row in loans_run.split.test:
         frame = read_entry(loans_run.model, entry_of_row(loans_run.model, loans, row))
         probability = loans_run.model.classify(frame).probability[0]
-        if np.isnan(probability):
-            assert loans.features.iloc[row].isna().any()
-        else:
-            assert probability == pytest.approx(loans_run.probabilities[row], rel=1e-9)
+        assert probability == pytest.approx(loans_run.chances[row, 1], rel=1e-9)
 
 
 def test_a_pasted_line_may_be_a_whole_line_of_the_table(loans_run):
@@ -104,7 +113,7 @@ def test_a_pasted_line_may_be_a_whole_line_of_the_table(loans_run):
 
 def test_a_pasted_line_follows_the_training_files_order(banknotes):
     order = ["skewness", "variance", "kurtosis", "entropy"]
-    copy = banknotes.features[order].assign(label=banknotes.is_positive.astype(int))
+    copy = banknotes.features[order].assign(label=banknotes.codes)
     model = train(read_dataset(copy.to_csv(index=False).encode())).model
     entry = entry_of_line(model, "8.6661, 3.6216, -2.8073, oops")
     assert (entry["variance"], entry["entropy"]) == ("3.6216", "oops")
@@ -112,10 +121,11 @@ def test_a_pasted_line_follows_the_training_files_order(banknotes):
 
 def test_a_misspelt_category_is_not_taken_for_a_rare_one(loans_run, loans):
     renting = loans.features[loans.features.housing == "rent"].dropna()
-    right = loans_run.model.classify(renting).prediction
-    misspelt = loans_run.model.classify(renting.assign(housing="rented")).prediction
-    assert ((misspelt == right) | (misspelt == "")).all()
-    assert (misspelt == "").any()
+    right = loans_run.model.classify(renting)
+    misspelt = loans_run.model.classify(renting.assign(housing="rented"))
+    turned = ~misspelt.prediction.isin([""]) & (misspelt.prediction != right.prediction)
+    assert right.probability[turned].between(0.25, 0.75).all()
+    assert turned.mean() < 0.03 < (misspelt.prediction == "").mean()
 
 
 def test_a_row_gets_only_its_first_few_reasons(recommended):
@@ -125,12 +135,13 @@ def test_a_row_gets_only_its_first_few_reasons(recommended):
 
 def test_a_scored_file_keeps_its_rows_and_columns(loans_run, loans_file):
     frame = read_table(loans_file).assign(prediction="mine")
+    frame.loc[3, "income"] = 900
     scored = score_table(loans_run.model, frame)
     pd.testing.assert_frame_equal(scored.table[list(frame)], frame)
-    assert set(scored.table["new_probability_of"]) == {"defaulted = Yes"}
+    assert set(scored.table["new_probability_of"]) == {"Yes"}
     assert scored.undecided == (scored.table["new_prediction"] == "").sum() > 0
     decided = scored.table[scored.table["new_prediction"] != ""]
-    right = (decided["new_prediction"] == "defaulted = " + decided["defaulted"].astype(str)).sum()
+    right = (decided["new_prediction"] == decided["defaulted"].astype(str)).sum()
     assert f"{right} of {len(decided)} rows" in scored.summary[-1]
 
 
@@ -148,18 +159,6 @@ def test_a_model_names_no_category_of_a_feature_that_is_off(loans):
     assert "family" not in train(loans, Settings(features=("income",))).model.to_json()
 
 
-def test_a_failed_save_leaves_the_old_file_whole(recommended, tmp_path, monkeypatch):
-    def disk_full(_):
-        raise OSError(28, "No space left on device")
-
-    path = tmp_path / "model.json"
-    path.write_text("old")
-    monkeypatch.setattr(os, "fsync", disk_full)
-    with pytest.raises(InputError, match="No space left"):
-        recommended.model.save(path)
-    assert [(file, file.read_text()) for file in tmp_path.iterdir()] == [(path, "old")]
-
-
 def test_the_version_1_model_still_opens_whole():
     content = (STORED / "model-v1.json").read_text()
     model = Model.from_json(content)
@@ -167,6 +166,8 @@ def test_the_version_1_model_still_opens_whole():
     verdicts = model.classify(expected.drop(columns=["prediction", "probability"]))
     assert verdicts.prediction.tolist() == expected.prediction.fillna("").tolist()
     np.testing.assert_allclose(verdicts.probability, expected.probability, rtol=1e-9)
+    again = Model.from_json(model.to_json()).classify(expected.iloc[:, :4])
+    pd.testing.assert_frame_equal(again, verdicts)
 
 
 @pytest.mark.parametrize(
@@ -178,6 +179,13 @@ def test_the_version_1_model_still_opens_whole():
         (lambda file: file["layers"][0]["weights"][1].pop(), "shapes"),
         (lambda file: file["layers"][1].update(biases=[float("nan")]), "layers/1/biases"),
         (lambda file: file["encoder"]["inputs"][0].update(scale=0), "greater than 0"),
+        (lambda file: file["encoder"]["inputs"][0]["bounds"].reverse(), "bounds are reversed"),
+        (lambda file: file["encoder"]["inputs"][0]["quantiles"].reverse(), "not in order"),
+        (lambda file: file["encoder"]["inputs"][0].update(low=99), "not in order"),
+        (lambda file: file["stand_ins"]["groups"][0]["means"].pop(), "sizes do not agree"),
+        (lambda file: file["scorecard"]["confusion"].pop(), "scores do not fit"),
+        (lambda file: file["fingerprint"].update(bits="?"), "fingerprint"),
+        (lambda file: file.update(threshold=None), "no threshold"),
         (lambda file: file["familiarity"]["scale"].pop(), "sizes do not agree"),
         (lambda file: file["settings"].update(activation="exec"), "Activation cannot be exec"),
         (lambda file: file["settings"].pop("activation"), "activation"),
@@ -197,14 +205,16 @@ def test_other_files_are_no_models(content):
         Model.from_json(content)
 
 
-def test_any_one_wrong_value_is_refused_or_harmless(loans):
+@pytest.mark.parametrize("version", [1, 2])
+def test_any_one_wrong_value_is_refused_or_harmless(loans, version):
     def places(node):
         for key in list(node if isinstance(node, dict) else range(len(node)))[:20]:
             yield node, key
             if isinstance(node[key], dict | list):
                 yield from places(node[key])
 
-    file, refused = json.loads((STORED / "model-v1.json").read_text()), 0
+    content = (STORED / "model-v1.json").read_text()
+    file, refused = json.loads(content if version == 1 else Model.from_json(content).to_json()), 0
     for node, key in list(places(file)):
         original = node[key]
         for node[key] in (None, -1, 1e300, "x", [], {}):

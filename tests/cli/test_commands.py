@@ -47,18 +47,18 @@ def test_classify_keeps_the_file_and_adds_verdicts(command, loans_run, tmp_path)
     table = pd.read_csv(io.StringIO(out), dtype={"ref": str})
     assert status == 0
     assert table["ref"].tolist() == ["'=1+1", "007"]
-    assert table["prediction"].tolist() == ["defaulted = Yes", "defaulted = No"]
+    assert table["prediction"].tolist() == ["Yes", "No"]
     assert list(table)[5:] == ["prediction", "probability", "probability_of", "remark"]
     assert "2 rows" in err
     out = command("classify", tmp_path / "model.json", rows, "--threshold", "0.9999999999")[1]
-    assert set(pd.read_csv(io.StringIO(out))["prediction"]) == {"defaulted = No"}
+    assert set(pd.read_csv(io.StringIO(out))["prediction"]) == {"No"}
 
 
 def test_a_file_without_a_header_says_how_it_was_matched(command, loans_run, tmp_path):
     loans_run.model.save(tmp_path / "model.json")
     (tmp_path / "new.csv").write_text("35,30,40,rent")
     _, out, err = command("classify", tmp_path / "model.json", tmp_path / "new.csv")
-    assert pd.read_csv(io.StringIO(out))["prediction"].tolist() == ["defaulted = Yes"]
+    assert pd.read_csv(io.StringIO(out))["prediction"].tolist() == ["Yes"]
     assert 'column 2 as "debt"' in err
 
 
@@ -67,7 +67,7 @@ def test_options_correct_the_reading_and_tune(command, loans_file, tmp_path):
     options = ["--positive", "no", "--role", "debt=ignore", "--separator", "comma", "--tune"]
     assert command("train", loans_file, *options, "--out", out)[0] == 0
     model = Model.load(out)
-    assert model.classes[1] == "defaulted = No"
+    assert model.classes[1] == "No"
     assert "debt" not in model.encoder.names
 
 
