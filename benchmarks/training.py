@@ -49,9 +49,11 @@ class Work:
     solver: str = "sgd"
     batch_size: int | None = None
     target: float = 2
+    classes: int = 2
 
     def __str__(self) -> str:
         table = f"{self.shape[0]:,} × {self.shape[1]}" if self.shape else "banknotes"
+        table += f", {self.classes} classes" * (self.classes > 2)
         layers = "-".join(map(str, self.hidden))
         network = f"{layers} {self.activation}" if layers else "no hidden layer"
         steps = f"{self.epochs:,} full-batch steps"
@@ -66,10 +68,11 @@ class Work:
     def table(self) -> tuple[Array, Array]:
         if self.shape is None:
             notes = bundled_dataset("banknotes")
-            return np.ascontiguousarray(scale(notes.features)), notes.is_positive.astype(int)
+            return np.ascontiguousarray(scale(notes.features)), notes.codes.astype(int)
         random = np.random.default_rng(0)
         X = random.standard_normal(self.shape)
-        return X, (X[:, 0] * X[:, 1] + X[:, 2] + random.normal(0, 0.5, len(X)) > 0).astype(int)
+        score = X[:, 0] * X[:, 1] + X[:, 2] + random.normal(0, 0.5, len(X))
+        return X, np.digitize(score, np.quantile(score, np.arange(1, self.classes) / self.classes))
 
     def classifier(self) -> NeuralNetClassifier:
         return NeuralNetClassifier(
@@ -99,6 +102,13 @@ NOT_TUNED_ON = [
     Work((200_000, 50), (), "relu", 30),
     Work((30_000, 12), (48, 12), "sigmoid", 5, "sgd", 1024),
     Work((20_000, 300), (256, 128), "relu", 5),
+]
+MANY_CLASSES = [
+    Work((150, 4), (16,), "tanh", 1000, classes=3),
+    Work((100_000, 20), (32,), "tanh", 10, classes=3),
+    Work((1_800, 64), (64,), "relu", 200, classes=10),
+    Work((100_000, 20), (32,), "relu", 10, classes=10),
+    Work((50_000, 20), (64, 32), "relu", 3, "adam", 256, classes=10),
 ]
 
 
@@ -149,7 +159,12 @@ def fit_torch(work: Work, start: list[Array], X: Array, y: Array) -> Predictor:
     model = torch.nn.Sequential(*layers[:-1])
     solver = torch.optim.Adam if work.solver == "adam" else torch.optim.SGD
     optimizer = solver(model.parameters(), lr=work.rate, fused=True)
-    inputs, labels = torch.from_numpy(X), torch.from_numpy(y).float()[:, None]
+    inputs, labels = torch.from_numpy(X), torch.from_numpy(y)
+    cross_entropy: Any = torch.nn.functional.cross_entropy
+    output: Any = partial(torch.softmax, dim=1)
+    if work.classes == 2:
+        cross_entropy, output = torch.nn.functional.binary_cross_entropy_with_logits, torch.sigmoid
+        labels = labels.float()[:, None]
     curve = []
     for _ in range(work.epochs):
         batches = torch.randperm(len(X)).split(work.batch_size) if work.batch_size else [...]
@@ -157,12 +172,12 @@ def fit_torch(work: Work, start: list[Array], X: Array, y: Array) -> Predictor:
         for rows in batches:
             optimizer.zero_grad()
             logits = model(inputs[rows])
-            cost = torch.nn.functional.binary_cross_entropy_with_logits(logits, labels[rows])
+            cost = cross_entropy(logits, labels[rows])
             cost.backward()
             optimizer.step()
             costs.append(cost.item())
         curve.append(sum(costs) / len(costs))
-    return lambda rows: model(torch.from_numpy(rows)).sigmoid().detach().numpy()
+    return lambda rows: output(model(torch.from_numpy(rows))).detach().numpy()
 
 
 def race(work: Work, rounds: int) -> list[str]:
@@ -178,7 +193,7 @@ def race(work: Work, rounds: int) -> list[str]:
         rivals[TORCH] = partial(fit_torch, work, start, X_32, y)
 
     # This also warms each rival up. With batches, each shuffles the rows in its own way.
-    costs = {name: log_loss(y, fit()(X_32)[:, -1]) for name, fit in rivals.items()}
+    costs = {name: log_loss(y, fit()(X_32)) for name, fit in rivals.items()}
     gap = max(abs(cost - costs[OURS]) for cost in costs.values())
     if gap > (0.02 if work.batch_size else 1e-3):
         raise SystemExit(f"The rivals did not do the same work on {work}: {costs}")
@@ -249,7 +264,7 @@ def memory() -> Iterator[list[str]]:
 
 
 def main() -> None:
-    parts = ["tuned", "untuned", "prediction", "scaling", "memory"]
+    parts = ["tuned", "untuned", "classes", "prediction", "scaling", "memory"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--rounds", type=int, default=5, help="timings behind each median")
@@ -266,6 +281,7 @@ def main() -> None:
             header,
             (race(work, rounds) for work in NOT_TUNED_ON),
         ),
+        "classes": ("Training, on many classes", header, (race(w, rounds) for w in MANY_CLASSES)),
         "prediction": (
             "`predict_proba`",
             ["work", "precision", OURS, "scikit-learn", "ratio", "target"],

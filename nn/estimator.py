@@ -147,7 +147,7 @@ class NeuralNetClassifier(ClassifierMixin, BaseEstimator):
         labels = self._labels_among(classes, targets, first)
         given = self._parameters_for_one_epoch(first)
         if first:
-            untrained = given | {"max_iter": 0}
+            untrained: dict[str, Any] = given | {"max_iter": 0}
             count = len(self.classes_)
             self._keep(fitting.fit(table, labels, sample_weight, classes=count, **untrained))
 
@@ -164,7 +164,8 @@ class NeuralNetClassifier(ClassifierMixin, BaseEstimator):
         self._keep_network(trainer.network, plan)
         self.loss_curve_.append(cost)
         self.n_iter_ = self.best_iter_ = len(self.loss_curve_) - 1
-        self.stop_reason_ = "diverged" if trainer.diverged else "max_iter"
+        # A few rows may well cost more than the first ones did, so only an explosion counts.
+        self.stop_reason_ = "diverged" if trainer.exploded else "max_iter"
         return self
 
     def decision_function(self, X: ArrayLike) -> Array:

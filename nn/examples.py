@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import repeat
 
 import numpy as np
 
 from nn.activations import Array
 from nn.network import Network, as_columns
 from nn.passes import Block
-from nn.speed.blocks import LazyBlocks, spans
+from nn.speed.blocks import LazyBlocks, batch_groups, spans
 
 
 class Examples:
@@ -49,27 +50,45 @@ class Examples:
         rows = chosen if self._rows is None else self._rows[chosen]
         return Examples(self._X, self._labels, self._importance, self.mean_weight, rows)
 
-    def batches(self, size: int, random: np.random.Generator) -> Iterator["Examples"]:
-        """One epoch's mini-batches: every row once, in a new order."""
-        order = random.permutation(len(self))
-        for start in range(0, len(order), size):
-            yield self.subset(order[start : start + size])
+    def batches(
+        self, network: Network, size: int, random: np.random.Generator
+    ) -> Iterator[tuple[int, Sequence[Block]]]:
+        """One epoch's mini-batches, each with its size: every row once, in a new order."""
+        order = self.subset(random.permutation(len(self)))._rows
+        assert order is not None
+        for rows in batch_groups(order, size, network.block_rows):
+            count = rows.shape[1]
+            parts = [
+                self.block(network, rows[:, each]) for each in spans(count, network.block_rows)
+            ]
+            for blocks in zip(*map(_unstack, parts), strict=True):
+                yield count, blocks
 
     def blocks(self, network: Network) -> list[Block]:
         """The rows in the layout, precision and block size that suit the network."""
-        return [self._block(network, span) for span in spans(len(self), network.block_rows)]
+        return [self._span(network, span) for span in spans(len(self), network.block_rows)]
 
     def lazy_blocks(self, network: Network) -> Sequence[Block]:
-        return LazyBlocks(partial(self._block, network), spans(len(self), network.block_rows))
+        return LazyBlocks(partial(self._span, network), spans(len(self), network.block_rows))
 
-    def _block(self, network: Network, span: slice) -> Block:
+    def block(self, network: Network, rows: Array | slice) -> Block:
+        """These rows of the whole table. If they have a leading axis, so has the block."""
         dtype = network.parameters.dtype
-        rows = span if self._rows is None else self._rows[span]
         # `take` is much the quicker, but would first copy a table stored by columns.
-        taking = not isinstance(rows, slice) and self._X.flags.c_contiguous
-        X = self._X.take(rows, axis=0) if taking else self._X[rows]  # type: ignore[arg-type]
+        if isinstance(rows, slice) or not self._X.flags.c_contiguous:
+            X = self._X[rows]
+        else:
+            X = self._X.take(rows, axis=0)
         importance = self._importance
         if importance is not None:
-            importance = importance[rows][np.newaxis].astype(dtype, copy=False)
+            importance = importance[rows][..., np.newaxis, :].astype(dtype)
         Y = network.output.targets(self._labels[rows], dtype)
         return Block(as_columns(X, dtype), Y, importance)
+
+    def _span(self, network: Network, span: slice) -> Block:
+        return self.block(network, span if self._rows is None else self._rows[span])
+
+
+def _unstack(block: Block) -> Iterator[Block]:
+    X, Y, importance = block
+    return map(Block, X, Y, repeat(None) if importance is None else importance)

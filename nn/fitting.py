@@ -158,7 +158,8 @@ def _run(trainer: Trainer, monitor: Monitor, early: EarlyStopping | None) -> Sto
     """Take epochs until there is a reason not to."""
     plan, parameters = trainer.plan, trainer.network.parameters
     convergence = None if plan.tol is None else Convergence(plan.tol, plan.patience)
-    while not trainer.memory.divergence.exploded:
+    divergence = trainer.memory.divergence
+    while not divergence.exploded:
         if early and early.says_stop(trainer.epoch):
             return "early_stopping"
         if convergence and convergence.reached(trainer.score.loss):

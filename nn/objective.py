@@ -38,6 +38,7 @@ class Objective:
         self, network: Network, penalty: float = 0, check: Callable[[], None] | None = None
     ) -> None:
         self.network = network
+        self._f = ACTIVATIONS[network.activation]
         self._work = Workspace(check)
         self._decay = None
         if penalty:
@@ -47,15 +48,13 @@ class Objective:
 
     def evaluate(self, blocks: Sequence[Block], with_gradient: bool = True) -> Score:
         network = self.network
-        f = ACTIVATIONS[network.activation]
-        cost, weighted_cost, *gradient = cost_and_gradient(
-            network.weights, f, network.output, blocks, self._work, with_gradient
+        cost, weighted_cost, gradient = cost_and_gradient(
+            network.weights, self._f, network.output, blocks, self._work, with_gradient
         )
         loss = weighted_cost
         if self._decay is not None:
             pull = self._decay * network.parameters  # the penalty's gradient
-            size = np.vecdot(pull, network.parameters)
-            loss = loss + (size if size.ndim else float(size)) / 2
-            if gradient:
-                gradient[0] += pull
-        return Score(cost, weighted_cost, loss, *gradient)
+            loss = loss + self._work.sum_of_products(pull, network.parameters) / 2
+            if with_gradient:
+                gradient += pull
+        return Score(cost, weighted_cost, loss, gradient)

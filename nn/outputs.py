@@ -49,8 +49,10 @@ class Sigmoid:
         total = ONE + odds
         # In float32, log is quicker. In float64, log1p keeps the digits for a gradient check.
         costs = np.log(total) if Z.itemsize == 4 else np.log1p(odds)
-        wrong = odds / total
-        return np.maximum(costs, u), signs * wrong  # where u was clipped, the cost is u
+        dZ = odds
+        dZ /= total
+        dZ *= signs
+        return np.maximum(costs, u, out=costs), dZ  # where u was clipped, the cost is u
 
 
 class Softmax:
@@ -76,10 +78,12 @@ class Softmax:
     def cost(self, Z: Array, Y: Array) -> tuple[Array, Array]:
         """Each row's cost, log Σ exp(Z) − Z of its own class, and dZ = A − Y."""
         Z = _largest_at_zero(Z)
-        E = np.exp(Z.clip(*_LIMITS[Z.dtype]))
-        total = E.sum(axis=-2, keepdims=True)
-        A = E / total
-        return np.log(total) - (Y * Z).sum(axis=-2, keepdims=True), A - Y
+        own = np.einsum("...kr,...kr->...r", Y, Z)[..., np.newaxis, :]  # Σ Y∘Z over the classes
+        A = np.exp(Z.clip(*_LIMITS[Z.dtype], out=Z), out=Z)
+        total = A.sum(axis=-2, keepdims=True)
+        A /= total
+        costs, dZ = np.log(total) - own, np.subtract(A, Y, out=A)
+        return (costs, dZ) if Z.itemsize == 4 else _with_every_digit(costs, dZ, Y)
 
 
 Output = Sigmoid | Softmax
@@ -96,3 +100,10 @@ def output_of(units: int) -> Output:
 def _largest_at_zero(Z: Array) -> Array:
     """Shifting all of a row's logits changes no probability, and exp can then not overflow."""
     return Z - Z.max(axis=-2, keepdims=True)
+
+
+def _with_every_digit(costs: Array, dZ: Array, Y: Array) -> tuple[Array, Array]:
+    """For checking by hand: as the own class's A nears 1, 1 − A is best had from the others."""
+    others = dZ * (1 - Y)
+    wrong = others.sum(axis=-2, keepdims=True)
+    return np.where(wrong < 0.5, -np.log1p(-np.minimum(wrong, 0.5)), costs), others - Y * wrong

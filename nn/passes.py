@@ -11,11 +11,9 @@ matrices, the same lines train several networks at once.
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from nn.activations import Activation, Array
 from nn.outputs import Output
-from nn.speed.workspace import Workspace
+from nn.speed.workspace import Sums, Workspace
 
 
 class Block(NamedTuple):
@@ -44,15 +42,15 @@ def backward(
     weights: list[Array], f: Activation, A: list[Array], dZ: Array, work: Workspace
 ) -> list[Array]:
     """Each layer's [dW | db], summed over the rows, from the last layer's dZ."""
-    dW = []
-    for layer in reversed(range(len(weights))):
+    dW: list[Array] = []
+    for layer in range(len(weights) - 1, -1, -1):
         A_prev = A[layer]
-        dW.append(work.times_transposed(dZ, A_prev))  # dW = dZ·A_prevᵀ, db = Σ dZ
+        dW.insert(0, work.times_transposed(dZ, A_prev))  # dW = dZ·A_prevᵀ, db = Σ dZ
         if layer > 0:
             W = weights[layer][..., :-1]
             dZ = work.times(W.mT, dZ)  # dZ_prev = Wᵀ·dZ ...
             dZ *= work.slope(f, A_prev)  # ... ∘ f′
-    return dW[::-1]
+    return dW
 
 
 def cost_and_gradient(
@@ -62,28 +60,20 @@ def cost_and_gradient(
     blocks: Sequence[Block],
     work: Workspace,
     with_gradient: bool = True,
-) -> list[Any]:
+) -> tuple[Any, Any, Any]:
     """Means over all m rows: the cost, the cost weighted by importance, and that one's gradient."""
 
-    def sums(block: Block, work: Workspace) -> list[Any]:
+    def sums(block: Block, work: Workspace) -> Sums:
         X, Y, importance = block
         A, Z = forward(weights, f, X, work)
         costs, dZ = output.cost(Z, Y)  # dZ = A − Y
-        cost = weighted_cost = _total(costs, X[..., -1:, :])
+        cost = weighted_cost = work.sum_of_products(costs, X[..., -1:, :])  # the row of ones
         if importance is not None:
-            weighted_cost = _total(costs, importance)
+            weighted_cost = work.sum_of_products(costs, importance)
             dZ *= importance
-        if not with_gradient:
-            return [X.shape[-1], cost, weighted_cost]
-        dW = backward(weights, f, A, dZ, work)
-        return [X.shape[-1], cost, weighted_cost, work.as_vector(dW)]
+        gradient = work.as_vector(backward(weights, f, A, dZ, work)) if with_gradient else 0
+        return X.shape[-1], cost, weighted_cost, gradient
 
-    m, *totals = work.add_up(sums, blocks)
-    return [total / m for total in totals]
-
-
-def _total(costs: Array, importance: Array) -> Any:
-    """Σ cost·importance: one number, or one for each member."""
-    if costs.ndim == 2:
-        return float(costs[0].dot(importance[0]))
-    return np.vecdot(costs, importance)[:, 0].astype(float)
+    m, cost, weighted_cost, gradient = work.add_up(sums, blocks)
+    gradient /= float(m)
+    return cost / m, weighted_cost / m, gradient if with_gradient else None

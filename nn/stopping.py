@@ -1,7 +1,6 @@
 """The reasons to end training: the loss has levelled off, held-out rows lose, or it diverged."""
 
 import math
-from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -14,10 +13,8 @@ StopReason = Literal["converged", "max_iter", "early_stopping", "stopped", "dive
 
 # A loss this many times its best, and this much more, is a spike and not the noise of batches.
 _SPIKE_FACTOR, _SPIKE_MARGIN = 1.25, 0.02
-# Costs within this factor of one another are much the same.
-_MARGIN = 1.05
-# How many times the cost of the start, or of guessing, is a jump, and how many an explosion.
-_JUMP, _EXPLOSION = 3, 1000
+# Multiples of an untrained network's cost.
+_WORSE, _JUMP, _EXPLOSION = 1.05, 3, 1000
 
 
 class Plateau:
@@ -62,39 +59,28 @@ class EarlyStopping:
         return self._plateau.reached(loss)
 
 
-@dataclass
 class Divergence:
     """The one definition of training that has failed, from the costs that it went through.
 
-    All costs here count each row by its importance, as training does. Class weights that pull to
-    even odds therefore lower them, and a penalty can pull them no higher than `guessing`.
+    All costs here count each row by its importance, as training does, so class weights cannot
+    make a sound run look bad. Nor can a penalty, which pulls no further than to even odds.
     """
 
-    start: float
-    guessing: float
-    """The cost of giving every row the classes' shares, without looking at it."""
-    even_odds: float
-    """The cost of giving every class the same probability."""
-    peak: float = 0
-
-    @classmethod
-    def at_start(cls, cost: float, examples: Examples, classes: int) -> "Divergence":
+    def __init__(self, start: float, examples: Examples, classes: int) -> None:
         totals = np.bincount(examples.labels, examples.importance) / len(examples)
         totals = totals[totals > 0]
-        guessing = -float(totals @ np.log(totals / totals.sum()))
-        return cls(cost, guessing, float(totals.sum()) * math.log(classes), cost)
+        self._guessing = -float(totals @ np.log(totals / totals.sum()))  # the classes' shares
+        self._untrained = max(start, float(totals.sum()) * math.log(classes))  # or even odds
+        self._jumped = False
+        self.exploded = not math.isfinite(start)
+        """There is no way back: the weights stay absurd, even if the cost falls again."""
 
     def note(self, cost: float) -> None:
-        if not cost <= self.peak:  # true of NaN too
-            self.peak = cost
-
-    @property
-    def exploded(self) -> bool:
-        """There is no way back: weights that caused such a cost stay absurd, even if it falls."""
-        return not self.peak < _EXPLOSION * max(self.start, self.even_odds)
+        if not cost < _JUMP * self._untrained:  # true of NaN too
+            self._jumped = True
+            self.exploded |= not cost < _EXPLOSION * self._untrained
 
     def ended_badly(self, cost: float) -> bool:
         """Whether training that ends at this cost has diverged. Slow learning has not."""
-        worse_than_untrained = cost > _MARGIN * max(self.start, self.guessing)
-        jumped = self.peak > _JUMP * max(self.start, self.even_odds)
-        return self.exploded or worse_than_untrained or (jumped and cost > self.guessing / _MARGIN)
+        learnt_nothing = cost > 0.99 * self._guessing
+        return self.exploded or cost > _WORSE * self._untrained or (self._jumped and learnt_nothing)

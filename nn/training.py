@@ -166,10 +166,9 @@ class Trainer:
     def _step_by_batches(self, solver: GradientDescent | Adam, size: int) -> Score:
         network, rows = self.network, len(self.examples)
         cost = weighted_cost = loss = 0.0
-        for batch in self.examples.batches(size, self.memory.batch_order):
-            score = self._objective.evaluate(batch.blocks(network))
+        for count, blocks in self.examples.batches(network, size, self.memory.batch_order):
+            score = self._objective.evaluate(blocks)
             solver.update(network.parameters, score.gradient, self.plan.rate)
-            count = len(batch)
             cost += score.cost * count
             weighted_cost += score.weighted_cost * count
             loss += score.loss * count
@@ -181,7 +180,7 @@ class Trainer:
         return self.score
 
     def _new_divergence(self) -> Divergence:
-        return Divergence.at_start(self.score.weighted_cost, self.examples, self.network.classes)
+        return Divergence(self.score.weighted_cost, self.examples, self.network.classes)
 
     def _new_objective(self, check: Callable[[], None] | None) -> Objective:
         return Objective(self.network, self.plan.alpha / self.evidence, check)

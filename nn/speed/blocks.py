@@ -1,8 +1,12 @@
 """Cutting a table into blocks of rows, small enough for every layer to stay in the cache."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
+
+import numpy as np
+
+from nn.activations import Array
 
 Item = TypeVar("Item")
 
@@ -23,6 +27,19 @@ def spans(rows: int, most: int) -> list[slice]:
     count = 2 * math.ceil(rows / (2 * most))
     size = 16 * math.ceil(rows / (16 * count))  # whole cache lines
     return [slice(start, start + size) for start in range(0, rows, size)]
+
+
+def batch_groups(order: Array, size: int, most: int) -> Iterator[Array]:
+    """Row numbers as (batches, rows), a block's worth at a time: fetching them together is quicker.
+
+    A last, shorter batch comes on its own.
+    """
+    whole = len(order) // size
+    batches, together = order[: whole * size].reshape(whole, size), max(1, most // size)
+    for start in range(0, whole, together):
+        yield batches[start : start + together]
+    if len(order) % size:
+        yield order[np.newaxis, whole * size :]
 
 
 class LazyBlocks(Sequence[Item]):

@@ -34,8 +34,7 @@ class Workspace:
         """W·A"""
         self._products += 1
         key = self._products, A.shape[-1]
-        out = self._buffers.get(key)
-        if out is None:
+        if (out := self._buffers.get(key)) is None:
             room = np.empty((*W.shape[:-2], W.shape[-2] + 1, A.shape[-1]), A.dtype)
             room[..., -1, :] = 1
             out = self._buffers[key] = room[..., :-1, :]
@@ -64,10 +63,16 @@ class Workspace:
         A = A[..., :-1, :]
         return f.slope(A, A)
 
+    def sum_of_products(self, a: Array, b: Array) -> Any:
+        """Σ a·b along the last axis: one number, or one for each member."""
+        if a.size == a.shape[-1]:
+            return float(np.vdot(a, b))
+        return np.vecdot(a, b).astype(float).ravel()
+
     def as_vector(self, matrices: list[Array]) -> Array:
         """The layers' matrices, laid out like a network's parameters."""
         if matrices[0].ndim == 2:
-            return np.concatenate([W.T for W in matrices], axis=None)
+            return np.concatenate([W.ravel("F") for W in matrices])
         return np.concatenate([W.mT.reshape(len(W), -1) for W in matrices], axis=1)
 
     def add_up(self, job: Job[Item], blocks: Sequence[Item]) -> Sums:

@@ -3,11 +3,16 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from scipy.special import expit
+from scipy.special import expit, log_expit, log_softmax, softmax
 
-from nn.network import Network
+from nn.network import Network, weight_count
 
-FUNCTIONS = {"tanh": np.tanh, "relu": lambda Z: np.maximum(Z, 0), "sigmoid": expit}
+FUNCTIONS = {
+    "identity": lambda Z: Z,
+    "tanh": np.tanh,
+    "relu": lambda Z: np.maximum(Z, 0),
+    "sigmoid": expit,
+}
 
 
 @pytest.mark.parametrize("activation", FUNCTIONS)
@@ -25,7 +30,25 @@ def test_predictions_match_the_plain_formulas(noisy, activation, block_rows):
     np.testing.assert_allclose(network.first_layer(X), first)
     np.testing.assert_allclose(network.logits(X), logits)
     np.testing.assert_allclose(network.probabilities(X), expit(logits))
-    np.testing.assert_allclose(network.class_probabilities(X), expit(np.c_[-logits, logits]))
+    both = np.c_[-logits, logits]
+    np.testing.assert_allclose(network.class_probabilities(X), expit(both), atol=1e-15)
+    np.testing.assert_allclose(network.class_log_probabilities(X), log_expit(both))
+
+
+@pytest.mark.parametrize("block_rows", [1000, 30])
+def test_a_softmax_matches_the_plain_formulas(noisy, block_rows):
+    X, random = noisy[0], np.random.default_rng(0)
+    coefs = [random.normal(size=shape) for shape in [(6, 5), (5, 3)]]
+    intercepts = [random.normal(size=units) for units in (5, 3)]
+    logits = np.tanh(X @ coefs[0] + intercepts[0]) @ coefs[1] + intercepts[1]
+
+    network = Network.from_layers(coefs, intercepts, "tanh")
+    network.block_rows = block_rows
+    assert (network.sizes, network.classes) == ((6, 5, 3), 3)
+    assert weight_count(network.sizes) == 7 * 5 + 6 * 3
+    np.testing.assert_allclose(network.logits(X), logits)
+    np.testing.assert_allclose(network.class_probabilities(X), softmax(logits, axis=1))
+    np.testing.assert_allclose(network.class_log_probabilities(X), log_softmax(logits, axis=1))
 
 
 def test_weights_survive_a_trip_through_lists(noisy):

@@ -37,7 +37,7 @@ def test_each_epoch_of_batches_holds_every_row_once_in_a_new_order(random_networ
         np.random.default_rng(0),
     )
     first, second = (
-        [batch.blocks(network)[0].X[0].tolist() for batch in examples.batches(4, random)]
+        [block.X[0].tolist() for _, [block] in examples.batches(network, 4, random)]
         for _ in range(2)
     )
     assert [len(batch) for batch in first] == [4, 4, 2]

@@ -37,8 +37,30 @@ def test_every_number_obeys_its_equation(random_network, activation, hidden, lab
     np.testing.assert_array_equal(network.parameters, untouched)
 
 
-def test_the_check_holds_for_a_row_the_network_is_sure_of():
-    step = trace_step(Network.from_layers([[[20], [-20], [8]]], [[0]], "relu"), ROW, 1, 0.1)
+@pytest.mark.parametrize("label", [0, 1, 3])
+def test_a_softmax_step_obeys_its_equations(random_network, label):
+    network = random_network((3, 4, 4), "tanh")
+    step = trace_step(network, ROW, label, rate=0.05)
+    last = step.layers[-1]
+    np.testing.assert_allclose(last.outputs, np.exp(last.sums) / np.exp(last.sums).sum())
+    np.testing.assert_allclose(step.probabilities, network.class_probabilities([ROW])[0])
+    np.testing.assert_allclose(last.d_sums, last.outputs - np.eye(4)[:, [label]])
+    assert step.probability == step.probabilities[label]
+    assert step.cost_after < step.cost == pytest.approx(-np.log(step.probability))
+    for check in step.checks:
+        assert check.finite_difference == pytest.approx(check.backward, rel=1e-5)
+
+
+def test_a_label_that_is_no_class_is_refused(random_network):
+    with pytest.raises(ValueError, match="from 0 to 2"):
+        trace_step(random_network((3, 3), "tanh"), ROW, 3, 0.1)
+
+
+@pytest.mark.parametrize("towards", [[1], [0, 1, -0.1]], ids=["sigmoid", "softmax"])
+def test_the_check_holds_for_a_row_the_network_is_sure_of(towards):
+    weights = np.outer([20, -20, 8], towards)
+    network = Network.from_layers([weights], [np.zeros(len(towards))], "relu")
+    step = trace_step(network, ROW, 1, 0.1)
     assert 0 < step.cost < 1e-20
     for check in step.checks:
         assert check.finite_difference == pytest.approx(check.backward, rel=1e-5, abs=0)

@@ -9,6 +9,8 @@ from sklearn.metrics import log_loss
 
 from nn import NeuralNetClassifier
 from nn.monitor import MOST_SNAPSHOTS, Watch
+from nn.recipe import FALLBACK_ALPHA
+from nn.splitting import Splitter
 
 WAYS = {
     "lbfgs": {"solver": "lbfgs"},
@@ -140,18 +142,27 @@ def test_tol_ends_a_fit_that_has_levelled_off(noisy):
     assert curve[-11] - curve[-1] <= 1e-3 < curve[-21] - curve[-1]
 
 
-@pytest.mark.parametrize("batch_size", [None, 64])
-def test_divergence_is_reported_without_a_warning(noisy, batch_size):
-    model = NeuralNetClassifier(solver="sgd", learning_rate_init=1e9, alpha=1)
-    model.set_params(batch_size=batch_size).fit(*noisy, watch=Watch(*noisy))
-    assert model.stop_reason_ == "diverged"
-    for predict in (model.predict, model.predict_proba, model.decision_function):
-        with pytest.raises(ValueError, match="diverged"):
-            predict(noisy[0])
+@pytest.mark.parametrize("parameters", [{"early_stopping": True, "alpha": 0}, {}], ids=str)
+def test_the_splitter_keeps_copies_of_a_row_from_judging_it(parameters):
+    random = np.random.default_rng(0)
+    groups = np.arange(150).repeat(4)
+    X, y = random.normal(size=(150, 8))[groups], random.integers(0, 2, 150)[groups]
+    leaky = NeuralNetClassifier(**parameters).fit(X, y)
+    honest = NeuralNetClassifier(**parameters).fit(X, y, splitter=Splitter(y, groups))
+    # There is nothing to learn but the rows themselves.
+    assert leaky.loss_curve_[leaky.best_iter_] < 0.2 < honest.loss_curve_[honest.best_iter_]
 
 
-def test_features_beyond_single_precision_are_reported_as_divergence(noisy):
-    assert NeuralNetClassifier().fit(noisy[0] * 1e60, noisy[1]).stop_reason_ == "diverged"
+def test_with_nothing_to_hold_out_the_usual_penalty_is_taken(noisy):
+    one_group = Splitter(noisy[1], np.zeros(400))
+    assert NeuralNetClassifier().fit(*noisy, splitter=one_group).alpha_ == FALLBACK_ALPHA
+    with pytest.raises(ValueError, match="Early stopping"):
+        NeuralNetClassifier(early_stopping=True).fit(*noisy, splitter=one_group)
+
+
+def test_watched_rows_may_be_of_many_classes(four_classes):
+    model = NeuralNetClassifier(alpha=1).fit(*four_classes, watch=Watch(*four_classes))
+    assert model.watched_curve_ == model.loss_curve_
 
 
 def test_a_fit_on_two_threads_asks_on_its_own_and_leaves_none_behind():
