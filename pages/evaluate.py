@@ -5,10 +5,10 @@ from banknote_lab.ui.panels.threshold import threshold_controls
 session = shell.enter_page()
 run = shell.require_run(session, "Evaluation needs test rows.")
 
-test = headline(session, run)
+headline(session.summary())
 threshold_controls(session, run)
 name, tab = widgets.open_tab(session, "evaluate")
 with tab:
-    PANELS[name](session, run, test)
+    PANELS[name](session, run)
 
-shell.next_steps(classify=f"Classify a {run.model.noun}", compare="Improve the model")
+shell.next_steps(classify=f"Classify a {run.task.noun}", compare="Improve the model")

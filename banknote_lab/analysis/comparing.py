@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from banknote_lab.runs import phrases
+from banknote_lab.models import phrases
 from banknote_lab.runs.diagnosis import diagnose
 from banknote_lab.runs.run import Run
 from banknote_lab.settings import SPLIT_FIELDS, Settings, shown, title
+from banknote_lab.tables.phrases import count
 
 OWN_CHOICES = (*SPLIT_FIELDS, "class_weight", "terms", "seed")
 """Settings that say what is wanted, or of which rows. A search has no say in them."""
@@ -25,14 +26,14 @@ def same_test_rows(run: Run, other: Run) -> bool:
 def table_description(run: Run) -> str:
     dataset = run.dataset
     return (
-        f"{dataset.name} · {phrases.count(dataset.features.shape[1], 'feature')} · "
-        f"{phrases.count(len(run.split.test), 'test row')}"
+        f"{dataset.name} · {count(dataset.features.shape[1], 'feature')} · "
+        f"{count(len(run.split.test), 'test row')}"
     )
 
 
 def runs_to_draw(runs: Mapping[int, Run], current: Run, limit: int) -> dict[int, Run]:
     """The current run, and the latest of the others."""
-    kept = sorted(runs, key=lambda number: (runs[number] is current, number))[-limit:]
+    kept = sorted(runs, key=lambda number: (runs[number].key == current.key, number))[-limit:]
     return {number: runs[number] for number in sorted(kept)}
 
 
@@ -61,7 +62,7 @@ def comparison_table(runs: Mapping[Any, Run], current: Run) -> pd.DataFrame:
             "Test accuracy": math.nan if run.diverged else run.test.accuracy,
             "AUC": math.nan if run.diverged else run.ranking.auc,
             "Log loss": math.nan if run.diverged else run.ranking.log_loss,
-            "Remarks": ", ".join(finding.name for finding in diagnose(run)),
+            "Remarks": found.name if (found := diagnose(run)) else "",
             **{
                 title(name): shown(run.resolved, name) for name in differing or ["layers", "solver"]
             },

@@ -18,7 +18,7 @@ def _call(function: str, first: list[str], keywords: Mapping[str, Any]) -> str:
     return "\n".join([f"{function}(", *(f"    {line.rstrip()}" for line in lines), ")"])
 
 
-def python_snippet(run: Run, threshold: float, reading: Mapping[str, Any]) -> str:
+def python_snippet(run: Run, reading: Mapping[str, Any]) -> str:
     """`reading` holds the keywords that an uploaded file was read with."""
     dataset = run.dataset
     reader = "bundled_dataset" if dataset.bundled else "read_dataset"
@@ -30,7 +30,8 @@ def python_snippet(run: Run, threshold: float, reading: Mapping[str, Any]) -> st
         f"dataset = {source}",
         f"settings = {_call('Settings', [], dict(run.resolved))}",
         "run = train(dataset, settings)",
-        f"model = run.model.with_threshold({threshold!r})",
-        "print(run.tally(run.split.test, model.threshold))",
     ]
+    if run.task.threshold is not None:
+        lines.append(f"run = run.with_threshold({run.task.threshold!r})")
+    lines += ["model = run.model", "print(run.test.right_of, 'test rows right')"]
     return "\n".join(lines)

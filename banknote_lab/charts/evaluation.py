@@ -12,7 +12,7 @@ from banknote_lab.charts import style
 from banknote_lab.charts.rows import class_dots, drawn_rows, feature_axis, places, thinning_note
 from banknote_lab.charts.style import Trace
 from banknote_lab.models.encoding import Values
-from banknote_lab.runs.metrics import Tally, calibration
+from banknote_lab.models.metrics import Tally, calibration
 from banknote_lab.runs.run import Run
 
 MAX_CURVE_POINTS = 1000
@@ -21,8 +21,8 @@ MAX_BARS = 15
 SHARE = {"range": [-0.03, 1.03], "tickformat": ".0%", "hoverformat": ".1%"}
 
 
-def confusion_matrix(tally: Tally, classes: tuple[str, str]) -> go.Figure:
-    counts = np.array([[tally.cleared, tally.false_alarms], [tally.missed, tally.found]])
+def confusion_matrix(tally: Tally, classes: tuple[str, ...]) -> go.Figure:
+    counts = np.array(tally.matrix)
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     words = (("right", "false alarms"), ("missed", "found"))
     cells = {
@@ -64,22 +64,23 @@ def _trade_off(
     return style.figure(traces, x_axis, y_axis, note=thinning_note(len(kept), len(x), "points"))
 
 
-def roc_curve(run: Run, tally: Tally) -> go.Figure:
+def roc_curve(run: Run) -> go.Figure:
+    curve, tally = run.ranking.curves[1], run.test.against_the_rest(1)
     guess = style.line([0, 1], [0, 1], "Guessing", style.GREY, "dash")
-    now = tally.false_alarm_rate, tally.recall
-    return _trade_off(*run.ranking.roc, now, guess, ("False-alarm rate", "Recall"))
+    now, titles = (tally.false_alarm_rate, tally.recall), ("False-alarm rate", "Recall")
+    return _trade_off(curve.false_alarm_rate, curve.recall, now, guess, titles)
 
 
-def precision_recall_curve(run: Run, tally: Tally) -> go.Figure:
+def precision_recall_curve(run: Run) -> go.Figure:
+    curve, tally = run.ranking.curves[1], run.test.against_the_rest(1)
     guess = style.line([0, 1], [tally.positives / tally.total] * 2, "Guessing", style.GREY, "dash")
-    precision, recall = run.ranking.precision_recall
     now = tally.recall, tally.precision
-    return _trade_off(recall, precision, now, guess, ("Recall", "Precision"))
+    return _trade_off(curve.recall, curve.precision, now, guess, ("Recall", "Precision"))
 
 
 def calibration_plot(run: Run) -> go.Figure:
-    rows, positive = run.split.test, style.text(run.model.classes[1], 24)
-    claimed, observed, counts = calibration(run.dataset.is_positive[rows], run.probabilities[rows])
+    rows, positive = run.split.test, style.text(run.task.worded[1], 24)
+    claimed, observed, counts = calibration(run.dataset.codes[rows] == 1, run.chances[rows, 1])
     sizes = 7 + 16 * np.sqrt(counts / counts.max())
     hover = "%{customdata} rows: said %{x}, truly %{y}<extra></extra>"
     traces = [
@@ -142,15 +143,15 @@ def plane_axes(plane: Plane) -> list[dict[str, Any]]:
     return axes
 
 
-def decision_surface(run: Run, plane: Plane, threshold: float) -> go.Figure:
-    probability = plane.shaped(plane.model.network.probabilities(plane.inputs))
+def decision_surface(run: Run, plane: Plane) -> go.Figure:
+    probability = plane.shaped(plane.model.network.class_probabilities(plane.inputs)[:, 1])
     # The colours change sides at the threshold, wherever it is.
-    shade = np.interp(probability, [0, threshold, 1], [0, 0.5, 1])
-    hover = "%{customdata:.3f} " + style.text(run.model.classes[1]) + "<extra></extra>"
+    shade = np.interp(probability, [0, run.task.threshold or 0.5, 1], [0, 0.5, 1])
+    hover = "%{customdata:.3f} " + style.text(run.task.worded[1]) + "<extra></extra>"
     traces = [surface_trace(plane, shade, customdata=probability.round(4), hovertemplate=hover)]
 
     shown = drawn_rows(run.dataset, run.split.test)
-    mistaken = run.mistaken_rows(threshold)
+    mistaken = run.mistaken_rows
     marked = mistaken[:MAX_MARKED]
     traces += class_dots(run.dataset, np.union1d(shown, marked), plane.features)
     ring = {"symbol": "circle-open", "size": 15, "color": style.ALERT, "line": {"width": 2}}

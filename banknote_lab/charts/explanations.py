@@ -27,7 +27,7 @@ def push_bars(model: Model, row: Values, shapley: Shapley) -> go.Figure:
         "marker": {"color": [style.CLASS_COLOURS[int(push > 0)] for push in pushes]},
         "hovertemplate": "%{x:+.2%}<extra></extra>",
     }
-    negative, positive = (style.text(name, 20) for name in model.classes)
+    negative, positive = (style.text(name, 20) for name in model.task.worded)
     reach = 1.08 * max(*map(abs, pushes), 0.01)
     title = f"← {negative}  ·  {positive} →"
     return ranked_bars(names, bars, title, "", tickformat=".0%", range=[-reach, reach])
@@ -35,7 +35,8 @@ def push_bars(model: Model, row: Values, shapley: Shapley) -> go.Figure:
 
 def what_if_curve(model: Model, row: Values, index: int) -> go.Figure:
     feature, colour = model.encoder.inputs[index], style.CLASS_COLOURS[1]
-    tried, probability = what_if(model, row, index)
+    tried, chances = what_if(model, row, index)
+    probability = chances[:, 1]
     if feature.kind == "number":
         trace = style.line(tried, probability, "If it changed", colour)
         ends = tried[[0, -1]]
@@ -55,9 +56,9 @@ def what_if_curve(model: Model, row: Values, index: int) -> go.Figure:
         [
             trace,
             style.line(ends, [model.threshold] * 2, "Threshold", style.GREY, "dash"),
-            style.dots([now], model.probabilities(row[None]), "This one", **star),
+            style.dots([now], model.chances(row[None])[:, 1], "This one", **star),
         ],
         feature_axis(feature),
-        style.axis(f"Probability of {style.text(model.classes[1], 24)}", **SHARE),
+        style.axis(f"Probability of {style.text(model.task.worded[1], 24)}", **SHARE),
         height=340,
     )

@@ -9,7 +9,8 @@ import plotly.graph_objects as go
 
 from banknote_lab.charts import style
 from banknote_lab.charts.style import Trace
-from banknote_lab.models.encoding import CategoryInput, Encoder, Input, Values
+from banknote_lab.models.encoding import Encoder, Values
+from banknote_lab.models.inputs import CategoryInput, Input
 from banknote_lab.runs.splits import Rows, sample_rows
 from banknote_lab.tables.dataset import Dataset
 
@@ -31,8 +32,8 @@ def feature_axis(feature: Input, **options: Any) -> dict[str, Any]:
 
 def places(dataset: Dataset, rows: Rows, features: list[Input]) -> Values:
     """Where rows stand on these features' axes. Rows that share a category are spread a little."""
-    values = np.hstack(
-        [Encoder(inputs=(each,)).values(dataset.features.iloc[rows]) for each in features]
+    values = np.column_stack(
+        [each.values(dataset.features[each.name].iloc[rows]) for each in features]
     )
     for index, feature in enumerate(features):
         if isinstance(feature, CategoryInput):
@@ -42,8 +43,8 @@ def places(dataset: Dataset, rows: Rows, features: list[Input]) -> Values:
 
 def class_dots(dataset: Dataset, rows: Rows, features: list[Input], size: int = 6) -> list[Trace]:
     traces = []
-    for side, name in enumerate(dataset.classes):
-        own = rows[dataset.is_positive[rows] == side]
+    for side, name in enumerate(map(dataset.schema.label.in_words, dataset.classes)):
+        own = rows[dataset.codes[rows] == side]
         x, y = places(dataset, own, features).T
         look = {
             "color": style.faded(style.CLASS_COLOURS[side], 0.8),
@@ -57,7 +58,7 @@ def class_dots(dataset: Dataset, rows: Rows, features: list[Input], size: int = 
 def drawn_rows(dataset: Dataset, rows: Rows) -> Rows:
     if len(rows) <= style.MAX_POINTS:
         return rows
-    return sample_rows(rows, dataset.is_positive, style.SAMPLE_POINTS)
+    return sample_rows(rows, dataset.codes, style.SAMPLE_POINTS)
 
 
 def thinning_note(shown: int, total: int, what: str = "rows") -> str:
@@ -81,8 +82,7 @@ def table_scatter(dataset: Dataset, pair: Sequence[str], test: Rows | None = Non
     """With `test`, those rows get a ring."""
     rows = np.arange(len(dataset.features), dtype=np.int32)
     shown = drawn_rows(dataset, rows)
-    sample = dataset.features.iloc[shown]
-    features = [Encoder.learn(sample[[name]], "none").inputs[0] for name in pair]
+    features = list(Encoder.learn(dataset.features[list(pair)], shown, "none").inputs)
     chart = scatter(dataset, rows, features)
     if test is not None:
         x, y = places(dataset, shown[np.isin(shown, test)], features).T
@@ -95,7 +95,7 @@ def distribution(dataset: Dataset, name: str) -> go.Figure:
     column = dataset.features[name]
     if isinstance(column.dtype, pd.CategoricalDtype):
         feature = CategoryInput.learn(name, column)
-        values = Encoder(inputs=(feature,)).values(dataset.features)[:, 0]
+        values = feature.values(column)
         bins, span = feature.width, (-0.5, feature.width - 0.5)
         x_axis, mode = feature_axis(feature), "group"
     else:
@@ -103,13 +103,13 @@ def distribution(dataset: Dataset, name: str) -> go.Figure:
         bins, span = BINS, (float(column.min()), float(column.max()))
         x_axis, mode = style.axis(style.text(name)), "overlay"
     traces = []
-    for side, label in enumerate(dataset.classes):
-        counts, edges = np.histogram(values[dataset.is_positive == side], bins, span)
+    for side, label in enumerate(map(dataset.schema.label.in_words, dataset.classes)):
+        counts, edges = np.histogram(values[dataset.codes == side], bins, span)
         look = {"color": style.CLASS_COLOURS[side], "opacity": 0.7}
         middles = (edges[:-1] + edges[1:]) / 2
         traces.append(
             {"type": "bar", "x": middles, "y": counts, "name": style.text(label), "marker": look}
         )
-    gaps = int(column.isna().sum())
+    gaps = int(np.isnan(values).sum())
     note = f"{gaps:,} missing values are not drawn." if gaps else ""
     return style.figure(traces, x_axis, style.axis("Rows"), note=note, barmode=mode, bargap=0.06)

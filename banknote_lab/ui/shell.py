@@ -6,17 +6,17 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from banknote_lab.paths import APP_FOLDER
-from banknote_lab.runs import phrases
 from banknote_lab.runs.diagnosis import diagnose
 from banknote_lab.runs.run import Run
 from banknote_lab.settings import describe
+from banknote_lab.tables.phrases import count
 from banknote_lab.ui import presence
 from banknote_lab.ui.panels.model_files import download_model
 from banknote_lab.ui.state.links import read_link
 from banknote_lab.ui.state.session import Session
 from banknote_lab.ui.streamlit_internals import adjust_frontend
 from banknote_lab.ui.text import plain
-from banknote_lab.ui.widgets import finding, watch
+from banknote_lab.ui.widgets import diagnosis, watch
 
 LOGO = str(APP_FOLDER / ".streamlit" / "logo.svg")
 ICONS = {
@@ -98,12 +98,12 @@ def _on_show(session: Session) -> str:
         return "No data and no model"
     data = "Model from a file, without its data"
     if dataset := session.dataset:
-        data = f"{plain(dataset.name)}, {phrases.count(len(dataset.features), 'row')}"
+        data = f"{plain(dataset.name)}, {count(len(dataset.features), 'row')}"
     if model is None:
         return f"{data} · not trained yet"
     number = f"Run {shown.number}: " if shown else ""
-    moved = f" · threshold {model.threshold:.3g}" * (model.threshold != 0.5)
-    return f"{data} · {number}{phrases.architecture(model)}{moved}"
+    moved = "" if model.threshold in (None, 0.5) else f" · threshold {model.threshold:.3g}"
+    return f"{data} · {number}{model.architecture}{moved}"
 
 
 def heading(session: Session, title: str, say_what_is_on_show: bool) -> None:
@@ -157,7 +157,7 @@ def _training_notices(session: Session) -> None:
     if outcome.failure:
         st.error(plain(outcome.failure))
     if outcome.diverged:
-        finding(diagnose(outcome.diverged)[0])
+        diagnosis(diagnose(outcome.diverged))
     elif session.changes or (session.dataset and session.run is None):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.info(waiting_message(session))

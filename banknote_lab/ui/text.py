@@ -1,8 +1,6 @@
-"""Users' text and numbers in places where Streamlit renders Markdown."""
+"""Users' text in places where Streamlit renders Markdown."""
 
 import re
-
-import numpy as np
 
 # Words and numbers, with only such punctuation as Markdown, links and emoji codes cannot use.
 _HARMLESS = re.compile(
@@ -25,10 +23,3 @@ def plain(text: object) -> str:
         else _code_span(word)
         for place, word in enumerate(str(text).split())
     )
-
-
-def rounded(number: float) -> str:
-    """Five significant digits, written out as one would type them."""
-    if number and not 1e-9 < abs(number) < 1e15:
-        return f"{number:.5g}"
-    return np.format_float_positional(number, 5, fractional=False, trim="-")

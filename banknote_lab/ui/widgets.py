@@ -10,7 +10,8 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from banknote_lab.charts.rows import best_to_plot
-from banknote_lab.runs.diagnosis import Finding
+from banknote_lab.models.task import Score
+from banknote_lab.runs.diagnosis import Diagnosis
 from banknote_lab.runs.splits import Rows
 from banknote_lab.tables.dataset import Dataset
 from banknote_lab.ui.binding import bound, select, view
@@ -58,9 +59,17 @@ def scroll_into_view(selector: str, occasion: int) -> None:
     )
 
 
-def finding(found: Finding) -> None:
+def diagnosis(found: Diagnosis | None) -> None:
+    if found is None:
+        return
     show = st.error if found.name == "Diverged" else st.warning
     show(f"**{found.name}.** {plain(found.advice)}", icon=":material/warning:")
+
+
+def score_card(score: Score) -> None:
+    with st.container(border=True, gap="xxsmall", height="stretch"):
+        st.metric(score.name, score.value, help=plain(score.meaning))
+        st.caption(plain(score.detail).replace(" right, ", " right  \n"))
 
 
 def pick_two_features(session: Session, names: Sequence[str]) -> tuple[str, str] | None:
@@ -83,12 +92,6 @@ def pick_two_features(session: Session, names: Sequence[str]) -> tuple[str, str]
 
 def log_scale_toggle(session: Session) -> None:
     st.toggle("Log scale", **bound(*view(session, "log_scale", session.view.log_scale)))
-
-
-def threshold_caption(session: Session) -> None:
-    """Beside any result that a visitor's threshold has shaped."""
-    if (shown := session.shown) and shown.threshold_reason:
-        st.caption(f"At a threshold of {shown.threshold:.3g}, {shown.threshold_reason}.")
 
 
 def probability_column(label: str) -> Any:

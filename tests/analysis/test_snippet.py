@@ -13,10 +13,10 @@ def repeat(snippet):
 
 
 def test_the_python_lines_repeat_the_run(recommended, capsys):
-    names = repeat(python_snippet(recommended, 0.25, {}))
-    np.testing.assert_array_equal(names["run"].probabilities, recommended.probabilities)
+    names = repeat(python_snippet(recommended.with_threshold(0.25), {}))
+    np.testing.assert_array_equal(names["run"].chances, recommended.chances)
     assert names["model"].threshold == 0.25
-    assert "found=122" in capsys.readouterr().out
+    assert "275 of 275" in capsys.readouterr().out
 
 
 def test_the_python_lines_keep_a_users_text_as_text(loans_file, tmp_path, monkeypatch):
@@ -25,10 +25,10 @@ def test_the_python_lines_keep_a_users_text_as_text(loans_file, tmp_path, monkey
     Path(name).write_text(loans_file.read_text().replace("defaulted", label))
     reading = {"label": label, "positive": "No", "roles": {"debt": "ignore"}}
     run = train(read_dataset(name, **reading), Settings())
-    repeated = repeat(python_snippet(run, 0.5, reading))["run"]
-    np.testing.assert_array_equal(repeated.probabilities, run.probabilities)
+    repeated = repeat(python_snippet(run, reading))["run"]
+    np.testing.assert_array_equal(repeated.chances, run.chances)
 
 
 def test_the_python_lines_generate_the_same_table():
     run = train(bundled_dataset("moons", noise=0.3, rows=80), Settings(epochs=2))
-    assert repeat(python_snippet(run, 0.5, {}))["dataset"].digest == run.dataset.digest
+    assert repeat(python_snippet(run, {}))["dataset"].digest == run.dataset.digest

@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+from banknote_lab.models import phrases
 from banknote_lab.models.entry import entry_of_row
-from banknote_lab.runs import phrases
 from benchmarks.driver import PHONE, serve
 
 GENUINE = {"variance": "3.6216", "skewness": "8.6661", "kurtosis": "-2.8073", "entropy": "-0.44699"}
@@ -102,10 +102,10 @@ def test_a_typed_test_row_gets_its_probability_and_the_threshold_drives_both(vis
     assert first[2] == "Forged"
     visitor.type("Or say how many false alarms a missed forgery costs", "19")
     visitor.sees("Found 127 of 127")
-    visitor.sees("At a threshold of 0.05, because a miss costs 19 false alarms")
+    visitor.sees("The threshold is 0.05, since a miss costs 19 false alarms")
     visitor.go("Classify")
     verdict = visitor.classify(**entry_of_row(textbook.model, textbook.dataset, row))
-    assert f"Probability of Forged: {phrases.chance(textbook.probabilities[row])}" in verdict
+    assert f"Probability of Forged: {phrases.chance(textbook.chances[row, 1])}" in verdict
 
 
 def test_a_long_run_waits_for_a_click_draws_live_and_can_be_stopped(visit, url):

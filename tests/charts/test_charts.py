@@ -33,15 +33,14 @@ def test_a_large_scatter_is_thinned_and_says_so(banknotes):
 
 
 def test_a_distribution_counts_every_row_that_has_a_value(loans):
-    for name in ("income", "housing"):
-        assert sum(sum(bars.y) for bars in distribution(loans, name).data) == (
-            loans.features[name].count()
-        )
+    # Gaps among categories get a bar of their own.
+    for name, rows in {"income": loans.features["income"].count(), "housing": 600}.items():
+        assert sum(sum(bars.y) for bars in distribution(loans, name).data) == rows
 
 
 def test_the_surface_rings_the_true_errors(textbook):
-    figure = decision_surface(textbook, Plane.of(textbook.model, "variance", "entropy"), 0.5)
-    wrong = textbook.dataset.features.iloc[textbook.mistaken_rows(0.5)]
+    figure = decision_surface(textbook, Plane.of(textbook.model, "variance", "entropy"))
+    wrong = textbook.dataset.features.iloc[textbook.mistaken_rows]
     assert len(wrong) == 10
     assert sorted(figure.data[-1].x) == sorted(wrong["variance"])
 

@@ -1,6 +1,6 @@
 import pytest
 
-from banknote_lab.ui.text import plain, rounded
+from banknote_lab.ui.text import plain
 
 
 @pytest.mark.parametrize(
@@ -27,8 +27,3 @@ def test_ordinary_text_is_left_alone_and_backticks_cannot_escape():
     text = 'Found 1,097 rows of is_genuine = False (98.7%), in "margin_low".'
     assert plain(text) == text
     assert plain("a``b\n# c") == "``` a``b ``` ` # ` c"
-
-
-def test_a_range_is_written_out():
-    numbers = [800_000.0, 1_234_567.0, -0.000012345678, 3.0, 0.0, 1e300]
-    assert list(map(rounded, numbers)) == ["800000", "1234600", "-0.000012346", "3", "0", "1e+300"]

@@ -1,10 +1,11 @@
 """What the pages say after a visitor has changed their mind."""
 
 import json
+import re
 
 import pytest
 
-from banknote_lab import Settings
+from banknote_lab import Settings, read_dataset
 from banknote_lab.analysis.tuning import search
 from banknote_lab.charts.style import SERIES_COLOURS
 from banknote_lab.runs.run import run_key
@@ -49,7 +50,7 @@ def labelled(widgets, label):
 def test_a_wish_is_named_beside_the_next_runs_result(app, session):
     session.set_wish(Wish(19))
     train_preset(session, "textbook-network")
-    assert "At a threshold of 0.05, because a miss costs 19" in words(show(app, "train"))
+    assert "The threshold is 0.05, since a miss costs 19" in words(show(app, "train"))
 
 
 def test_a_loaded_models_threshold_shows(app, session, recommended):
@@ -72,6 +73,13 @@ def test_an_error_leaves_every_page_with_its_cause(app, session):
     assert show(app, "evaluate").error
     session.table.pick_preset("recommended")
     assert not any(show(app, page).error for page in ("evaluate", "train", "data"))
+
+
+def test_a_range_has_no_exponent(app, session):
+    rows = [f"{200_000 + 6_000 * n + n % 7},{n % 5}.5,{'ab'[n > 50]}" for n in range(100)]
+    session.use(read_dataset("\n".join(["price,rooms,class", *rows]).encode()))
+    settle(session)
+    assert re.search(r"Range 2\d\d,\d{3} to 7\d\d,\d{3}", words(show(app, "classify")))
 
 
 def test_twins_get_a_card_only_if_there_are_any(app, session):

@@ -27,7 +27,7 @@ def scoring_panel(session: Session, model: Model) -> None:
     if upload is None or upload.table is None:
         return
     frame = upload.table.frame
-    key = (ref(upload), upload.layout, model.network, model.classes, model.threshold)
+    key = (ref(upload), upload.layout, model.network, model.task)
     start = partial(
         session.jobs.start,
         "score",
@@ -44,9 +44,8 @@ def scoring_panel(session: Session, model: Model) -> None:
     show_notes(upload.table.notes)
     (st.warning if scored.undecided else st.success)("  \n".join(map(plain, scored.summary)))
     preview = scored.table.head(PREVIEW_ROWS)
-    verdicts, own = list(preview)[frame.shape[1] :], list(frame)
-    prediction, probability, _, remark = verdicts
-    heading = f"probability of {model.classes[1]}"
+    own, (prediction, probability, _, remark, *_) = list(frame), scored.added
+    heading = f"probability of {model.task.worded[1]}"
     shown = preview.astype({name: "str" for name in own if preview[name].dtype == object})
     remarks = [remark] if preview[remark].str.len().any() else []
     st.dataframe(

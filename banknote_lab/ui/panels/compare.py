@@ -100,7 +100,7 @@ def runs(session: Session, run: Run) -> None:
     _table(comparison_table(own, run))
     if not all(same_test_rows(each, run) for each in own.values()):
         st.caption("Scores on other rows than the current run's do not compare with its scores.")
-    if session.threshold != run.model.threshold:
+    if any(entry.choice for entry in session.runs if entry.number in own):
         st.caption("Accuracies here are at each model's own threshold, and not at yours.")
     with st.container(horizontal=True):
         _pick_current(session, {_named(each.number): each for each in session.runs}, "current-run")

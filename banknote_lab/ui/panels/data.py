@@ -7,10 +7,10 @@ import streamlit as st
 
 from banknote_lab.charts.rows import distribution, table_scatter
 from banknote_lab.errors import InputError
-from banknote_lab.runs import phrases
 from banknote_lab.runs.splits import split_sizes
 from banknote_lab.tables.bundled import BUNDLED
 from banknote_lab.tables.dataset import Dataset
+from banknote_lab.tables.phrases import count
 from banknote_lab.ui import controls, widgets
 from banknote_lab.ui.binding import bound, select, view
 from banknote_lab.ui.panels.reading import training_upload
@@ -98,7 +98,7 @@ def table_charts(session: Session, dataset: Dataset, can_split: bool) -> None:
         elif name == "rows":
             rows = np.arange(min(PREVIEW_ROWS, len(dataset.features)), dtype=np.int32)
             st.dataframe(widgets.row_table(dataset, rows, names), hide_index=True)
-            st.caption(f"The first {len(rows):,} of {phrases.count(len(dataset.features), 'row')}.")
+            st.caption(f"The first {len(rows):,} of {count(len(dataset.features), 'row')}.")
         else:
             shown = session.view.vary if session.view.vary in names else names[0]
             select("Feature", names, *view(session, "vary", shown))

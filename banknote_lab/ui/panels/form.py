@@ -4,14 +4,15 @@ from functools import partial
 
 import streamlit as st
 
-from banknote_lab.models.encoding import CategoryInput, Input
 from banknote_lab.models.entry import line_order
+from banknote_lab.models.inputs import CategoryInput, Input
 from banknote_lab.models.model import Model
+from banknote_lab.models.phrases import amount
 from banknote_lab.runs.run import Run
 from banknote_lab.ui.binding import bound, select
 from banknote_lab.ui.state.form import Form
 from banknote_lab.ui.state.session import Session
-from banknote_lab.ui.text import plain, rounded
+from banknote_lab.ui.text import plain
 
 TYPING_PAUSE = "400ms"
 BANKNOTE_FEATURES = {
@@ -34,15 +35,15 @@ def _field(form: Form, feature: Input, meaning: str) -> None:
         else:
             typed = bound(key, text or "", change)
             st.text_input(label, max_chars=60, autocomplete="off", live=TYPING_PAUSE, **typed)
-            span = f"Range {rounded(feature.low)} to {rounded(feature.high)}"
+            span = f"Range {amount(feature.low, 5)} to {amount(feature.high, 5)}"
             st.caption(f"{meaning}  \n{span}{', or blank' * feature.had_gaps}".strip())
 
 
 def _examples(form: Form, run: Run) -> None:
     tested = set(run.dataset.codes[run.split.test].tolist())
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(f"Try a test {run.model.noun}", width="content")
-        for code, name in enumerate(run.model.classes):
+        st.caption(f"Try a test {run.task.noun}", width="content")
+        for code, name in enumerate(run.task.worded):
             st.button(
                 plain(name),
                 key=f"form.example.{code}",

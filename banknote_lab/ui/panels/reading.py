@@ -9,8 +9,8 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from banknote_lab.errors import InputError
-from banknote_lab.runs import phrases
 from banknote_lab.tables.dataset import CHOOSABLE_ROLES, Dataset
+from banknote_lab.tables.phrases import count
 from banknote_lab.tables.reading import ENCODINGS, LabelNeeded, PositiveNeeded
 from banknote_lab.tables.schema import Label, Schema
 from banknote_lab.ui.binding import bound, select
@@ -86,7 +86,7 @@ def _label_controls(upload: Upload) -> None:
         classes, positive = _positive_choices(upload, dataset.schema.label)
     elif isinstance(error, PositiveNeeded):
         label, counts = error.label, list(error.classes.items())[:MAX_CLASSES_OFFERED]
-        classes = {value: f"{value} ({phrases.count(rows, 'row')})" for value, rows in counts}
+        classes = {value: f"{value} ({count(rows, 'row')})" for value, rows in counts}
     elif isinstance(error, LabelNeeded):
         columns = list(dict.fromkeys([*error.candidates, *columns]))
 
@@ -198,7 +198,7 @@ def training_upload(session: Session) -> None:
     dataset, summary = upload.dataset, ""
     if dataset:
         label = plain(dataset.schema.label.header)
-        summary = f": label {label}, {phrases.count(dataset.features.shape[1], 'feature')}"
+        summary = f": label {label}, {count(dataset.features.shape[1], 'feature')}"
     with _folded(upload, "upload.reading", summary):
         if not upload.unfolded:
             return

@@ -4,8 +4,8 @@ import streamlit as st
 
 from banknote_lab.errors import InputError
 from banknote_lab.runs.run import Run
+from banknote_lab.runs.summary import threshold_sentence
 from banknote_lab.settings import to_text
-from banknote_lab.ui import widgets
 from banknote_lab.ui.binding import bound
 from banknote_lab.ui.state.session import Session
 from banknote_lab.ui.state.wishes import Wish
@@ -22,10 +22,12 @@ def threshold_controls(session: Session, run: Run) -> None:
         except InputError as error:
             st.toast(plain(error))
 
+    if run.task.threshold is None:
+        return
     slider, cost = st.columns([3, 2], gap="medium")
     with slider:
         st.slider(
-            f"Threshold: answer {plain(run.model.classes[1])} above this probability",
+            f"Threshold: answer {plain(run.task.worded[1])} above this probability",
             min_value=0.0,
             max_value=1.0,
             step=0.01,
@@ -34,7 +36,8 @@ def threshold_controls(session: Session, run: Run) -> None:
             **bound("threshold", session.threshold, slide),
         )
         with st.container(horizontal=True, vertical_alignment="center"):
-            widgets.threshold_caption(session)
+            if sentence := threshold_sentence(run):
+                st.caption(plain(sentence))
             if session.shown and session.shown.own_threshold is not None:
                 st.button("Reset", on_click=session.set_threshold, args=(None,), type="tertiary")
     miss, wish = "forgery" if run.model.schema.banknotes else "positive", session.table.wish

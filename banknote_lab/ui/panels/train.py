@@ -7,9 +7,10 @@ import streamlit as st
 
 from banknote_lab.analysis.snippet import python_snippet
 from banknote_lab.charts.costs import cost_curves
-from banknote_lab.runs import phrases
+from banknote_lab.models import phrases
 from banknote_lab.runs.diagnosis import diagnose
 from banknote_lab.runs.run import Run
+from banknote_lab.runs.summary import course, threshold_sentence
 from banknote_lab.settings import AUTO_FIELDS, SPLIT_FIELDS, Settings, describe
 from banknote_lab.tables.export import to_csv
 from banknote_lab.ui import controls, shell, widgets
@@ -48,15 +49,16 @@ def _ending(session: Session, run: Run) -> str:
 
 def _summary(session: Session, run: Run) -> None:
     if not run.diverged:
-        training, test = session.tallies()
+        test, training = run.test, run.train
         st.markdown(
-            f"**Test: {phrases.right_of(test)} right ({phrases.percent(test.accuracy)}).** "
-            f"Training: {phrases.right_of(training)} ({phrases.percent(training.accuracy)})."
+            f"**Test: {test.right_of} right ({phrases.percent(test.accuracy)}).** "
+            f"Training: {training.right_of} ({phrases.percent(training.accuracy)})."
         )
-        widgets.threshold_caption(session)
+        if sentence := threshold_sentence(run):
+            st.caption(plain(sentence))
     elif session.run:
         st.markdown("This is the diverged run's curve. Every other page keeps the working model.")
-    sentences = [f"Cost {phrases.course(run)} ({phrases.duration(run.seconds)})."]
+    sentences = [f"Cost {course(run)} ({phrases.duration(run.seconds)})."]
     sentences.append(_ending(session, run))
     automatic = [name for name in AUTO_FIELDS if getattr(run.settings, name) == "auto"]
     if chosen := [name for name in automatic if name not in run.resolved.ignored]:
@@ -90,9 +92,9 @@ def _finished(session: Session, run: Run) -> None:
     keep = st.expander("Keep this run: model file and Python", key="keep", on_change="rerun")
     if keep.open:
         with keep:
-            download_model(run.model.with_threshold(session.threshold), "train")
+            download_model(run.model, "train")
             reading = session.table.readings.get(run.dataset.digest, {})
-            st.code(python_snippet(run, session.threshold, reading))
+            st.code(python_snippet(run, reading))
 
 
 def results(session: Session) -> None:
@@ -110,8 +112,8 @@ def results(session: Session) -> None:
             st.error(plain(outcome.failure))
         elif run is None or (session.changes and not outcome.diverged):
             st.info(f"{shell.waiting_message(session)} Press Train.")
-        for found in diagnose(run) if run and not job else []:
-            widgets.finding(found)
+        if run and not job:
+            widgets.diagnosis(diagnose(run))
     if run and not job:
         _finished(session, run)
 

@@ -2,14 +2,15 @@
 
 import html
 
-import pandas as pd
+import numpy as np
 import streamlit as st
 
 from banknote_lab.charts.style import CLASS_COLOURS, GREY, faded
 from banknote_lab.errors import InputError
+from banknote_lab.models import phrases
 from banknote_lab.models.entry import read_entry
-from banknote_lab.models.model import Model
-from banknote_lab.runs import phrases
+from banknote_lab.models.model import Model, Verdicts
+from banknote_lab.models.withholding import Withheld
 from banknote_lab.ui.panels.why import why_panel
 from banknote_lab.ui.state.session import Session
 from banknote_lab.ui.widgets import scroll_into_view
@@ -29,47 +30,47 @@ def _card(heading: str, lines: list[str], colour: str = GREY) -> None:
     )
 
 
-def _verdict_card(model: Model, verdict: pd.Series, origin: str) -> None:
-    prediction, probability, remark = verdict[["prediction", "probability", "remark"]]
-    if prediction:
-        side = model.classes.index(prediction)
-        own = probability if side else 1 - probability
-        lines = [f"Probability of {prediction}: {phrases.chance(own)}"]
-        if model.threshold != 0.5:
-            limit = phrases.chance(model.threshold)
-            lines.append(f"The threshold is set to answer {model.classes[1]} above {limit}.")
-        _card(prediction, [*lines, remark and f"Note that {remark}.", origin], CLASS_COLOURS[side])
-    else:
-        lead = "Here, " if pd.isna(probability) else f"This {model.noun} is "
-        _card("No verdict", [f"{lead}{remark.replace('no verdict: ', '')}.", origin])
+def _verdict_card(verdicts: Verdicts, origin: str) -> None:
+    task, remark = verdicts.task, verdicts.remarks.iloc[0].replace("no verdict: ", "")
+    if not verdicts.given[0]:
+        lead = f"This {task.noun} is" if verdicts.withheld[0] == Withheld.UNFAMILIAR else "Here,"
+        _card("No verdict", [f"{lead} {remark}.", origin])
+        return
+    called = int(verdicts.called[0])
+    lines = [f"Probability of {task.worded[called]}: {phrases.chance(verdicts.chances[0, called])}"]
+    if task.threshold is not None and task.threshold != 0.5:
+        limit = phrases.chance(task.threshold)
+        lines.append(f"The threshold is set to answer {task.worded[1]} above {limit}.")
+    lines += [remark and f"Note that {remark}.", origin]
+    _card(task.worded[called], lines, CLASS_COLOURS[called])
 
 
-def _judge(session: Session, model: Model) -> pd.Series | None:
+def _judge(session: Session, model: Model) -> Verdicts | None:
     """Draw the card, and give the verdict if the form holds a row."""
     form = session.table.form
     entry = form.entry(model.encoder.names)
     if fault := form.line_fault(model):
         _card("No verdict yet", [fault])
     elif not any(entry.values()) and form.row is None:
-        _card(f"No {model.noun} yet", ["Fill in the form, and the verdict appears here."])
+        _card(f"No {model.task.noun} yet", ["Fill in the form, and the verdict appears here."])
     else:
         try:
-            verdict = session.remember(
+            verdicts = session.remember(
                 ("verdict", model.threshold, *entry.items()),
-                lambda: model.classify(read_entry(model, entry)).iloc[0],
+                lambda: model.judge(model.read(read_entry(model, entry))),
             )
         except InputError as error:
             _card("No verdict yet", [str(error)])
         else:
-            _verdict_card(model, verdict, form.origin(session.run))
-            return verdict
+            _verdict_card(verdicts, form.origin(session.run))
+            return verdicts
     return None
 
 
 def verdict_panel(session: Session, model: Model) -> None:
-    form, verdict = session.table.form, _judge(session, model)
+    form, verdicts = session.table.form, _judge(session, model)
     with st.container():
         if form.requests:  # On a phone this panel is below the form.
             scroll_into_view("#verdict", form.requests)
-    if verdict is not None and pd.notna(verdict["probability"]):
-        why_panel(session, model, form.entry(model.encoder.names), bool(verdict["prediction"]))
+    if verdicts and np.isfinite(verdicts.chances).all():
+        why_panel(session, model, form.entry(model.encoder.names), bool(verdicts.given[0]))

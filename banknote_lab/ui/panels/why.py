@@ -6,10 +6,10 @@ import streamlit as st
 from banknote_lab.analysis.explaining import nearest_rows, shapley
 from banknote_lab.charts.explanations import push_bars, what_if_curve
 from banknote_lab.charts.rows import scatter
+from banknote_lab.models import phrases
 from banknote_lab.models.encoding import Values
 from banknote_lab.models.entry import Entry, entry_values
 from banknote_lab.models.model import Model
-from banknote_lab.runs import phrases
 from banknote_lab.runs.run import Run
 from banknote_lab.ui import widgets
 from banknote_lab.ui.binding import select, view
@@ -25,7 +25,7 @@ def _pushes(session: Session, run: Run, row: Values) -> None:
     method = "exact" if found.exact else "estimated from random orders"
     st.caption(
         f"{found.background_rows:,} training rows average {phrases.chance(found.base)} "
-        f"{plain(run.model.classes[1])}. The pushes lead from there to "
+        f"{plain(run.task.worded[1])}. The pushes lead from there to "
         f"{phrases.chance(found.base + found.pushes.sum())}. They are Shapley values, {method}."
     )
 
@@ -64,7 +64,7 @@ def _similar(session: Session, run: Run, row: Values) -> None:
     names = run.model.encoder.names
     table = widgets.row_table(run.dataset, rows, names, Distance=distances.round(2))
     st.dataframe(table, hide_index=True)
-    st.caption(f"The nearest training {run.model.noun}s. Distances are in standard deviations.")
+    st.caption(f"The nearest training {run.task.noun}s. Distances are in standard deviations.")
 
 
 def why_panel(session: Session, model: Model, entry: Entry, has_verdict: bool) -> None:

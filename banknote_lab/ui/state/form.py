@@ -66,5 +66,5 @@ class Form:
         if self.row is None or run is None:
             return ""
         part = "kept back from" if self.row in run.split.test else "used in"
-        truth = run.dataset.labels.iloc[self.row]
+        truth = run.task.worded[run.dataset.codes[self.row]]
         return f"Row {self.row + 1:,}, {part} training. Its true class is {truth}."

@@ -12,7 +12,6 @@ from banknote_lab.runs.run import Run
 from banknote_lab.runs.splits import used_features
 from banknote_lab.settings import (
     AS_IN_VERSION_1,
-    AUTO_FIELDS,
     Settings,
     requirement,
     to_text,
@@ -113,8 +112,8 @@ class Link:
         decision = {"threshold": self.threshold, "miss_cost": self.wish and self.wish.miss_cost}
         values = dict(self.settings) | {"features": tuple(features)} | decision | dict(self.view)
         query |= {name: to_text(value) for name, value in values.items() if value is not None}
-        for name in AUTO_FIELDS:
-            if query[name] == "auto" and (chosen := getattr(self.resolved, name)) != "auto":
+        for name, chosen in self.resolved:
+            if values[name] == "auto" != chosen:
                 query[name] += f":{to_text(chosen)}"
         numbers = [parse_number((self.note or {}).get(name, "")) for name in features]
         if None not in numbers:
@@ -210,7 +209,7 @@ def _checked(declared: type[BaseModel], name: str, text: str) -> Any:
 
 def _read_setting(link: Link, dataset: Dataset, name: str, text: str) -> None:
     asked = chosen = text
-    if name in AUTO_FIELDS and text.startswith("auto:"):
+    if text.startswith("auto:"):
         asked, _, chosen = text.partition(":")
     pair = with_text(link.settings, name, asked), with_text(link.resolved, name, chosen)
     if name == "features":

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from banknote_lab.hosting.limits import MAX_HISTORY_BYTES, MAX_HISTORY_RUNS
 from banknote_lab.runs.run import Run
+from banknote_lab.runs.thresholds import Choice
 from banknote_lab.settings import Settings
 from banknote_lab.tables.dataset import Dataset
 from banknote_lab.ui.state.workspace import Workspace
@@ -22,20 +23,24 @@ class LoggedRun:
     timed_out: bool = False
     own_threshold: float | None = None
     """Set by hand."""
+    _moved: tuple[Run, Choice, Run] | None = None
 
     @property
-    def threshold(self) -> float:
+    def choice(self) -> Choice | None:
+        """The visitor's threshold, if they have one."""
         if self.own_threshold is not None:
-            return self.own_threshold
+            return Choice(self.own_threshold, "as you set it for this run")
         wish = self.table.wish
-        return wish.threshold(self.run) if wish else self.run.model.threshold
+        return wish.choose(self.run) if wish and self.run.task.threshold is not None else None
 
     @property
-    def threshold_reason(self) -> str:
-        """Empty if the threshold is the model's own."""
-        if self.own_threshold is not None:
-            return "set by hand for this run"
-        return self.table.wish.reason if self.table.wish else ""
+    def as_shown(self) -> Run:
+        """The run at the visitor's threshold. It is kept, since a run keeps its counts."""
+        if (choice := self.choice) is None:
+            return self.run
+        if self._moved is None or self._moved[:2] != (self.run, choice):
+            self._moved = self.run, choice, self.run.with_threshold(choice.threshold, choice.reason)
+        return self._moved[2]
 
 
 class RunLog:

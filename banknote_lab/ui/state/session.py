@@ -8,9 +8,9 @@ from typing import TypeVar
 from banknote_lab.analysis.sweeping import sweep, sweep_settings
 from banknote_lab.models.model import Model
 from banknote_lab.runs.forecast import is_quick
-from banknote_lab.runs.metrics import Tally
 from banknote_lab.runs.run import Run, run_key
 from banknote_lab.runs.splits import Split, split_rows
+from banknote_lab.runs.summary import Summary
 from banknote_lab.settings import Settings
 from banknote_lab.tables.bundled import bundled_dataset
 from banknote_lab.tables.dataset import Dataset
@@ -74,19 +74,16 @@ class Session:
 
     @property
     def run(self) -> Run | None:
-        return self.shown.run if self.shown else None
+        """At the threshold on show, as its model and counts are."""
+        return self.shown.as_shown if self.shown else None
 
     @property
     def model(self) -> Model | None:
-        """With the threshold on show."""
-        if shown := self.shown:
-            return shown.run.model.with_threshold(shown.threshold)
-        return self.table.loaded
+        return self.run.model if self.run else self.table.loaded
 
     @property
-    def threshold(self) -> float:
-        assert self.model is not None
-        return self.model.threshold
+    def threshold(self) -> float | None:
+        return self.model.threshold if self.model else None
 
     @property
     def lost(self) -> str | None:
@@ -98,14 +95,11 @@ class Session:
         """The settings in which the controls differ from the run on show."""
         return self.settings.differences(self.shown.asked) if self.shown else []
 
-    def tallies(self) -> tuple[Tally, Tally]:
-        """The run's training and test rows, at the threshold on show."""
-        run, threshold = self.run, self.threshold
+    def summary(self) -> Summary:
+        run = self.run
         assert run is not None
-        return self.remember(
-            ("tallies", threshold),
-            lambda: (run.tally(run.split.train, threshold), run.tally(run.split.test, threshold)),
-        )
+        key = "summary", self.threshold, run.threshold_reason
+        return self.remember(key, partial(Summary.of, run))
 
     def split(self) -> Split:
         """The split that the controls describe."""
@@ -204,7 +198,7 @@ class Session:
 
     def set_threshold(self, threshold: float | None) -> None:
         """For the run on show alone. None gives it back to the table's wish, or to the model."""
-        if self.shown:
+        if self.shown and self.threshold is not None:
             self.shown.own_threshold = threshold
 
     def set_wish(self, wish: Wish | None) -> None:
@@ -281,5 +275,5 @@ class Session:
         if run.diverged:
             return
         self._show(entry)
-        if link and link.settings == asked and link.threshold != entry.threshold:
-            entry.own_threshold = link.threshold
+        if link and link.settings == asked and link.threshold != self.threshold:
+            self.set_threshold(link.threshold)

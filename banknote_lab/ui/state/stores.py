@@ -9,6 +9,7 @@ from cachetools import LRUCache
 from banknote_lab.hosting.limits import MAX_SHARED_RUN_BYTES
 from banknote_lab.progress import Progress
 from banknote_lab.runs.run import Run, run_key
+from banknote_lab.runs.summary import Summary
 from banknote_lab.runs.training import train
 from banknote_lab.settings import Settings
 from banknote_lab.tables.dataset import Dataset
@@ -56,8 +57,5 @@ def cached_train(dataset: Dataset, settings: Settings, progress: Progress) -> Ru
         if dataset.bundled and run.stop_reason != "stopped":
             SHARED_RUNS.put(run.key, run)
         if not dataset.bundled and not run.diverged:
-            _ = (
-                run.ranking,
-                run.untwinned_rows,
-            )  # Slow on a large table: better here than on a page.
+            Summary.of(run)  # Its parts are slow on a large table: better here than on a page.
     return run

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from banknote_lab.errors import InputError
-from banknote_lab.runs.metrics import threshold_for_cost
 from banknote_lab.runs.run import Run
+from banknote_lab.runs.thresholds import Choice, for_cost
 from banknote_lab.tables.matching.features import parse_number
 
 MIN_MISS_COST, MAX_MISS_COST = 0.001, 10_000
@@ -25,9 +25,5 @@ class Wish:
             )
         return cls(cost)
 
-    def threshold(self, run: Run) -> float:
-        return threshold_for_cost(self.miss_cost, run.positive_weight)
-
-    @property
-    def reason(self) -> str:
-        return f"because a miss costs {self.miss_cost:g} false alarm{'s' * (self.miss_cost != 1)}"
+    def choose(self, run: Run) -> Choice:
+        return for_cost(run, self.miss_cost)

@@ -21,7 +21,7 @@ def test_a_link_holds_every_setting_and_what_auto_came_to(recommended):
     ).to_query()
     assert query.keys() >= Settings.model_fields.keys() - {"split_column"}
     assert query["features"] == "variance,skewness,kurtosis,entropy"
-    assert query["solver"] == "auto:lbfgs"
+    assert (query["solver"], query["split"]) == ("auto:lbfgs", "auto:random")
     link = read_link(query)
     assert (link.settings, link.resolved, link.faults) == (Settings(), recommended.resolved, [])
 

@@ -31,7 +31,7 @@ def test_a_threshold_belongs_to_its_run():
     session = visit()
     session.set_threshold(0.05)
     train_preset(session, "textbook-network")
-    assert (session.threshold, session.tallies()[1].correct) == (0.5, 265)
+    assert (session.threshold, session.run.test.correct) == (0.5, 265)
 
 
 def test_a_threshold_is_there_again_with_its_run():
@@ -50,7 +50,7 @@ def test_the_cost_of_a_miss_stays_with_the_table_and_is_worked_out_for_each_run(
     train_with(session, class_weight="balanced")
     weight = 610 / 487  # Genuine against forged training notes.
     assert session.threshold == pytest.approx(weight / (weight + 3), abs=1e-3)
-    assert session.shown.threshold_reason == "because a miss costs 3 false alarms"
+    assert session.run.threshold_reason == "since a miss costs 3 false alarms"
     again = visit(**session.link().to_query())
     assert (again.table.wish, again.threshold) == (Wish(3), session.threshold)
     session.open_table("moons")
