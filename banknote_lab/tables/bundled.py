@@ -13,7 +13,7 @@ from banknote_lab.errors import InputError
 from banknote_lab.hosting.limits import MIN_ROWS
 from banknote_lab.paths import APP_FOLDER
 from banknote_lab.tables.dataset import Dataset
-from banknote_lab.tables.schema import Feature, Label, Schema
+from banknote_lab.tables.schema import Feature, Label, Notation, Schema
 
 # Links name these tables, so their rows must never change. RandomState's streams are frozen.
 SHAPE_ROWS = 600
@@ -169,7 +169,13 @@ def _make(name: str, noise: float | None = None, rows: int | None = None) -> Dat
     usual = {} if entry.noise is None else {"noise": entry.noise, "rows": SHAPE_ROWS}
     features, codes = entry.load(**usual | changed)
     columns = tuple(
-        Feature(name=column, header=column, position=position, kind="number")
+        Feature(
+            name=column,
+            header=column,
+            position=position,
+            kind="number",
+            notation=Notation(decimal=".", largest=features[column].abs().max()),
+        )
         for position, column in enumerate(features)
     )
     label = Label(

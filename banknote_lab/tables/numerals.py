@@ -2,9 +2,11 @@
 
 import math
 import re
-import unicodedata
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import islice
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -13,69 +15,66 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from banknote_lab.tables.cells import NUMBER_GAPS, distinct_texts, matches
+from banknote_lab.tables.marks import OTHER_MARK, DecimalMark, Doubt, find_doubt, settle
+from banknote_lab.tables.schema import Notation
 
-_EXPONENT = r"(?:[eE][+-]?[0-9]+)?"
+CURRENCIES = frozenset("$€£¥₹")
+SIGNS = CURRENCIES | {"", "%"}
+"""The units that leave a number a number wherever it stands. A word such as `kg` may not."""
+BOUND = r"^(?:[<>]=?|[≤≥]) ?|\+$"
+"""What makes `<1` and `3+` bounds."""
+
 _GROUP_SPACES = " \u00a0\u202f\u2009'’"
+_SPACE = "[ \u00a0\u202f\u2009]?"
 _MINUS = "[−–‒]"
-_CURRENCY = "[$€£¥₹]"
+_SIGN = f"[{''.join(sorted(SIGNS))}]"
+_WORD = "[A-Za-z°µ-\u1fff\u3040-\u9fff][A-Za-z/°-\u1fff\u3040-\u9fff]*"
 
 
 def _spelling(mark: str, grouped: bool = False) -> str:
     """The pattern of a number with this decimal mark, for both Python and Arrow."""
     whole = "[0-9]+"
     if grouped:
-        group = f"[{',' if mark == '.' else '.'}{_GROUP_SPACES}]"
         lakhs = "(?:,[0-9]{2})*" if mark == "." else ""  # India writes 12,34,567.
-        whole = f"(?:{whole}|[1-9][0-9]{{0,2}}{lakhs}(?:{group}[0-9]{{3}})+)"
-    return f"^[+-]?(?:{whole}(?:[{mark}][0-9]*)?|[{mark}][0-9]+){_EXPONENT}$"
+        groups = f"{lakhs}(?:[{OTHER_MARK[mark]}][0-9]{{3}})+|(?:[{_GROUP_SPACES}][0-9]{{3}})+"
+        whole = f"(?:{whole}|[1-9][0-9]{{0,2}}(?:{groups}))"
+    return f"^[+-]?(?:{whole}(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:[eE][+-]?[0-9]+)?$"
 
 
 _PLAIN = {mark: _spelling(mark) for mark in ".,"}
-_GROUPED = {mark: _spelling(mark, grouped=True) for mark in ".,"}
-_DRESSING = re.compile(rf"^\(|\)$|-$|{_MINUS}| ?(?:{_CURRENCY}|%) ?|^'|'$")
-_WITH_POINT, _WITH_COMMA = (re.compile(_GROUPED[mark]) for mark in ".,")
+_GROUPED = {mark: re.compile(_spelling(mark, grouped=True)) for mark in ".,"}
+_DRESSING = re.compile(rf"^\(|\)$|-$|{_MINUS}|{_SPACE}{_SIGN}{_SPACE}|^'|'$")
 
 
-def _marks(text: str) -> tuple[bool, bool]:
-    """Whether the text is a number with a decimal point, and whether with a decimal comma."""
+def _possible_marks(text: str) -> str:
+    """The decimal marks under which the text is a number."""
     bare = _DRESSING.sub("", text.strip())
-    return bool(_WITH_POINT.match(bare)), bool(_WITH_COMMA.match(bare))
+    return "".join(mark for mark, spelling in _GROUPED.items() if spelling.match(bare))
 
 
 def is_number(text: str) -> bool:
-    return any(_marks(text))
+    return bool(_possible_marks(text))
 
 
-def find_decimal(texts: Iterable[str], separator: str | None) -> tuple[str, str | None]:
-    """The decimal mark of these cells, and a cell that leaves it in doubt if none settles it."""
-    lead, doubtful = 0, None
-    for text in texts:
-        point, comma = _marks(text)
-        lead += comma - point
-        if point and comma and "," in text:
-            doubtful = text
-    if lead or not doubtful:
-        return "," if lead > 0 else ".", None
-    return "," if separator in (";", " ") else ".", doubtful
+def find_decimal(cells: Iterable[str], separator: str | None) -> DecimalMark:
+    """The mark that most numbers show, or else the likeliest beside this separator."""
+    marked = list(islice((cell for cell in cells if "," in cell or "." in cell), 2_000))
+    possible = list(map(_possible_marks, marked))
+    if lead := possible.count(",") - possible.count("."):
+        return DecimalMark("," if lead > 0 else ".", "shown")
+    if any("," in cell and marks == ".," for cell, marks in zip(marked, possible, strict=True)):
+        return DecimalMark("," if separator in (";", " ") else ".", "guessed")
+    if separator == ";":
+        return DecimalMark(".", "open")
+    return DecimalMark(".", "guessed" if separator in ("\t", "|") else "usual")
 
 
-def parse_number(text: str) -> float | None:
-    """One typed number. `1,5` is one and a half, but `1,500` could be two things."""
-    text = re.sub(_MINUS, "-", text.strip())
-    text = "".join(unicodedata.normalize("NFKC", c) if "！" <= c <= "～" else c for c in text)
-    text = re.sub(r"\s?%$", "e-2", text)
-    if re.match(_PLAIN[","], text) and not _WITH_POINT.match(text):
-        text = text.replace(",", ".")
-    if re.match(_PLAIN["."], text) and math.isfinite(number := float(text)):
-        return number
-    return None
-
-
-def are_fractions(texts: list[str], decimal: str) -> bool:
-    """Whether these are plain numbers or blank, and not all whole."""
-    spelling = re.compile(_PLAIN[decimal])
-    plain = all(spelling.match(text.strip() or "0") for text in texts)
-    return plain and re.search(rf"[{decimal}]0*[1-9]", " ".join(texts)) is not None
+def are_fractions(texts: Sequence[str], decimal: str) -> bool:
+    """Whether these are plain numbers or blank, and some show that `decimal` marks decimals."""
+    plain = re.compile(_PLAIN[decimal])
+    return all(plain.match(text.strip() or "0") for text in texts) and any(
+        _possible_marks(text) == decimal for text in texts
+    )
 
 
 def all_finite(numbers: pa.ChunkedArray) -> bool:
@@ -84,6 +83,7 @@ def all_finite(numbers: pa.ChunkedArray) -> bool:
 
 def _cast(cells: pa.ChunkedArray, kind: pa.DataType) -> pa.ChunkedArray | None:
     try:
+        cells[:100].cast(kind)  # Arrow is slow to fail on a whole column of words.
         return cells.cast(kind)
     except pa.ArrowInvalid:
         return None
@@ -102,8 +102,7 @@ def plain_numbers(cells: pa.ChunkedArray, decimal: str) -> pa.ChunkedArray | Non
         numbers = _cast(cells, pa.float64())
     if numbers is None or not all_finite(numbers):
         return None
-    start = [cell or "" for cell in cells[:100].to_pylist()]
-    if are_fractions(start, "."):
+    if matches(cells[:100], r"\.0*[1-9]").any():
         return numbers
     if matches(cells, r"^(?:\+\d+$|-?0\d|-?\d{16,}$)").any():
         return None
@@ -111,73 +110,141 @@ def plain_numbers(cells: pa.ChunkedArray, decimal: str) -> pa.ChunkedArray | Non
     return numbers if whole is None else whole
 
 
+_no_rows = partial(np.arange, 0)
+
+
 @dataclass(frozen=True)
 class Numbers:
     values: NDArray[np.float64]
-    unreadable: NDArray[np.intp]
+    decimal: str = ""
+    thousands: str = ""
+    """Each mark, if the cells had it."""
+    unreadable: NDArray[np.intp] = field(default_factory=_no_rows)
     """Rows that became gaps although they held something: a word, or infinity."""
-    respelled: NDArray[np.intp]
-    """Rows whose number had to be interpreted, such as `(1,200)` or `45%`."""
+    respelled: NDArray[np.intp] = field(default_factory=_no_rows)
+    """Rows whose number had to be interpreted, such as `(1,200)`, `45%` or `<1`."""
+    unsettled: NDArray[np.intp] = field(default_factory=_no_rows)
+    """Rows whose mark could be for decimals or thousands. The table's mark stands in."""
+    doubt: Doubt | None = None
+    units: dict[str, NDArray[np.intp]] = field(default_factory=dict)
+    """The rows that have each unit, such as `%`, `$` or `kg`."""
+
+    @property
+    def bare(self) -> NDArray[np.bool_]:
+        """Numbers without a unit."""
+        bare = ~np.isnan(self.values)
+        for rows in self.units.values():
+            bare[rows] = False
+        return bare
+
+    def only_units(self, allowed: Collection[str]) -> Self:
+        """A number with any other unit becomes unreadable."""
+        if not (refused := [rows for unit, rows in self.units.items() if unit not in allowed]):
+            return self
+        rows, values = np.concatenate(refused), self.values.copy()
+        values[rows] = np.nan
+        return replace(
+            self,
+            values=values,
+            unreadable=np.union1d(self.unreadable, rows),
+            respelled=np.setdiff1d(self.respelled, rows),
+            unsettled=np.setdiff1d(self.unsettled, rows),
+            units={unit: rows for unit, rows in self.units.items() if unit in allowed},
+        )
 
 
-def _undress(texts: pa.Array) -> pa.Array:
-    """Drop quotes and currencies, put any kind of minus in front, and make `%` an exponent."""
+def _undress(texts: pa.Array) -> tuple[pa.Array, pa.Array]:
+    """Each text's number, with any kind of minus in front and `%` as an exponent, and its unit."""
+    if not len(texts):
+        return texts, texts
     wide = pc.match_substring_regex(texts, "^[！-～0-9.,+-]+$")
     texts = pc.if_else(wide, pc.utf8_normalize(texts, "NFKC"), texts)
     for pattern, replacement in (
         (r"^'(.*)'$|^\x22(.*)\x22$", r"\1\2"),
+        (BOUND, ""),
         (_MINUS, "-"),
         (r"^\((.*)\)$|^(.*)-$", r"-\1\2"),
-        (r"^([+-]?)%\pZ?(.*)$|^(.*?)\pZ?%$", r"\1\2\3e-2"),
-        (rf"^([+-]?){_CURRENCY}\pZ?|\pZ?{_CURRENCY}$", r"\1"),
+        (rf"^([+-]?)({_SIGN}){_SPACE}(.*)$", r"\1\3\2"),
     ):
         texts = pc.replace_substring_regex(texts, pattern, replacement)
-    return texts
+    ending = f"{_SPACE}(?P<unit>{_SIGN}|{_WORD})$"
+    units = pc.struct_field(pc.extract_regex(texts, ending), "unit").fill_null("")
+    texts = pc.replace_substring_regex(texts, f"{_SPACE}%$", "e-2")
+    return pc.replace_substring_regex(texts, ending, ""), units
 
 
-def parse_texts(
-    texts: pa.Array, decimal: str | None
-) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
-    """The number in each text or NaN, and which of them were not plain.
-
-    `1,234` goes by the other texts if they agree on a mark, and otherwise by `decimal`.
-    """
-    plain = matches(texts, _PLAIN[decimal or "."])
-    texts = pc.replace_with_mask(texts, pa.array(~plain), _undress(texts.filter(~plain)))
-    point, comma = (matches(texts, _GROUPED[mark]) for mark in ".,")
-    only_point, only_comma = (point & ~comma).any(), (comma & ~point).any()
-    mark = decimal if only_point == only_comma else "." if only_point else ","
-    if mark is None:
-        point &= ~(comma & matches(texts, ","))
-    if mark != (decimal or "."):
-        plain &= ~matches(texts, "[.,]")
-    comma &= ~point | (mark == ",")
-    values = np.full(len(texts), np.nan)
-    for chosen, group in ((point & ~comma, ","), (comma, ".")):
-        digits = pc.replace_substring_regex(texts.filter(chosen), f"[{group}{_GROUP_SPACES}]", "")
-        values[chosen] = pc.replace_substring(digits, ",", ".").cast(pa.float64())
-    values[np.isinf(values)] = np.nan
-    return values, ~plain & ~np.isnan(values)
+def _to_floats(texts: pa.Array, decimal: str) -> pa.Array:
+    digits = pc.replace_substring_regex(texts, f"[{OTHER_MARK[decimal]}{_GROUP_SPACES}]", "")
+    return pc.replace_substring(digits, ",", ".").cast(pa.float64())
 
 
-def read_numbers(column: pd.Series, decimal: str | None) -> Numbers:
-    """Any column as float64. One that is float64 and finite already is not copied."""
-    if column.dtype.kind in "fiub":
-        values = (
-            column.to_numpy()
-            if column.dtype == np.float64
-            else column.to_numpy(float, True, np.nan)
-        )
-        infinite = np.isinf(values).nonzero()[0]
-        if len(infinite):
-            values = np.where(np.isinf(values), np.nan, values)
-        return Numbers(values, infinite, infinite[:0])
-    codes, texts = distinct_texts(column)
-    texts = pc.utf8_trim(pc.utf8_trim_whitespace(texts), "\0")
-    values, respelled = parse_texts(texts, decimal)
-    gap = np.asarray(pc.is_in(pc.utf8_lower(texts), pa.array(NUMBER_GAPS, texts.type)))
-    return Numbers(
-        np.append(values, np.nan)[codes],
-        np.append(np.isnan(values) & ~gap, False)[codes].nonzero()[0],
-        np.append(respelled, False)[codes].nonzero()[0],
+def _read_spelt_out(column: pd.Series, table: DecimalMark, trained: Notation | None) -> Numbers:
+    """Each distinct text is read once. `1,234` goes by the others, if they agree on a mark."""
+    codes, written = distinct_texts(column)
+    written = pc.utf8_trim(pc.utf8_trim_whitespace(written), "\0")
+
+    def rows(among_texts: NDArray[np.bool_]) -> NDArray[np.intp]:
+        return np.append(among_texts, False)[codes].nonzero()[0]
+
+    dressed = matches(written, "[0-9０-９]") & ~matches(written, "^[+-]?[0-9.,]+$")
+    undressed, units = _undress(written.filter(dressed))
+    texts = pc.replace_with_mask(written, pa.array(dressed), undressed)
+    fits = {mark: matches(texts, spelling.pattern) for mark, spelling in _GROUPED.items()}
+    shown = [mark for mark in fits if (fits[mark] & ~fits[OTHER_MARK[mark]]).any()]
+    doubt = None if shown else find_doubt(texts.filter(fits["."]))
+    settled = (
+        settle(doubt, table, trained) if doubt else shown[0] if len(shown) == 1 else table.mark
     )
+    decimal = settled or table.mark
+    other = OTHER_MARK[decimal]
+
+    values = np.full(len(texts), np.nan)
+    for mark, chosen in ((decimal, fits[decimal]), (other, fits[other] & ~fits[decimal])):
+        values[chosen] = _to_floats(texts.filter(chosen), mark)
+    read = np.isfinite(values)
+    has = {mark: fits[decimal] & matches(texts, f"[{mark}]") for mark in fits}
+    plain = matches(written, _PLAIN[decimal]) & ~(has[decimal] & (decimal != table.mark))
+    gap = np.asarray(pc.is_in(pc.utf8_lower(written), pa.array(NUMBER_GAPS, written.type)))
+    unit_of = np.full(len(texts), "", object)
+    unit_of[dressed] = units.to_numpy(zero_copy_only=False)
+    by_unit = pd.Series(np.append(np.where(read, unit_of, ""), "")[codes], dtype=object)
+    by_unit = by_unit[by_unit != ""]
+    return Numbers(
+        np.append(np.where(read, values, np.nan), np.nan)[codes],
+        decimal * bool(has[decimal].any()),
+        other * bool(has[other].any()),
+        unreadable=rows(~read & ~gap),
+        respelled=rows(read & ~plain),
+        unsettled=rows((has["."] | has[","]) & (settled is None)),
+        doubt=doubt,
+        units={str(unit): np.asarray(at) for unit, at in by_unit.groupby(by_unit).groups.items()},
+    )
+
+
+def read_numbers(column: pd.Series, table: DecimalMark, trained: Notation | None = None) -> Numbers:
+    """Any column as float64. One that is float64 and finite already is not copied."""
+    if isinstance(column.dtype, pd.StringDtype):
+        cells = pa.chunked_array(pa.array(column))
+        plain = plain_numbers(cells, table.mark)
+        if plain is not None and (plain.type == pa.int64() or not find_doubt(cells)):
+            column = plain.to_pandas()
+    if column.dtype.kind not in "fiub":
+        return _read_spelt_out(column, table, trained)
+    is_float64 = column.dtype == np.float64
+    values = column.to_numpy() if is_float64 else column.to_numpy(float, True, np.nan)
+    if len(infinite := np.isinf(values).nonzero()[0]):
+        values = np.where(np.isinf(values), np.nan, values)
+    return Numbers(values, table.mark * (column.dtype.kind == "f"), unreadable=infinite)
+
+
+def parse_numbers(texts: Sequence[str]) -> NDArray[np.float64]:
+    """Numbers from no known table, or NaN. `1,5` is one and a half, but `1,500` is in doubt."""
+    numbers = read_numbers(pd.Series(texts, dtype="str"), DecimalMark(), Notation(decimal="."))
+    values = numbers.only_units(SIGNS).values.copy()
+    values[numbers.unsettled] = np.nan
+    return values
+
+
+def parse_number(text: str) -> float | None:
+    number = float(parse_numbers([text])[0])
+    return None if math.isnan(number) else number

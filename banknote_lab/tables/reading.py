@@ -51,9 +51,9 @@ def read_dataset(
     """Read a table to train on. The other keywords are the fields of `Layout`."""
     if not isinstance(source, pd.DataFrame):
         return build_dataset(open_table(source, _layout(layout)), label, positive, roles)
-    if layout:
-        raise InputError(f"A DataFrame has no layout to correct. Leave out {quoted(list(layout))}.")
-    return build_dataset(table_of_frame(source), label, positive, roles)
+    if unfit := [keyword for keyword in layout if keyword != "decimal"]:
+        raise InputError(f"A DataFrame has no layout to correct. Leave out {quoted(unfit)}.")
+    return build_dataset(table_of_frame(source, _layout(layout).decimal), label, positive, roles)
 
 
 def read_table(source: Source, **layout: Any) -> pd.DataFrame:

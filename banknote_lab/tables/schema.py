@@ -21,6 +21,18 @@ class Column(_Frozen):
     position: int = Field(ge=0)
 
 
+class Notation(_Frozen):
+    """How a column wrote its numbers. It settles what a new file leaves ambiguous."""
+
+    decimal: Literal[".", ",", ""] = ""
+    thousands: Literal[".", ",", ""] = ""
+    """Each mark, if the column had it."""
+    units: tuple[str, ...] = ("",)
+    """Such as `%`, `$` or `kg`. A number without one has the empty unit."""
+    largest: float = Field(default=0, ge=0, allow_inf_nan=False)
+    """The size of the largest number, which tells 80 from 80%."""
+
+
 class Feature(Column):
     kind: Literal["number", "category"]
     na_is_category: bool = False
@@ -29,6 +41,8 @@ class Feature(Column):
     """Whether a blank cell is a value here, as in a column of ticks, and not a gap."""
     values: tuple[str, ...] = ()
     """The commonest categories. Of numbers, 0 and 1 if the column held no others."""
+    notation: Notation | None = None
+    """Of numbers. A version 1 model has none, and goes by each new file alone."""
 
 
 class Label(Column):

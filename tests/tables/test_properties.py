@@ -12,8 +12,10 @@ import pytest
 
 from banknote_lab.errors import InputError
 from banknote_lab.tables.export import to_csv
-from banknote_lab.tables.matching.features import match, parse_number, split_line, true_labels
-from banknote_lab.tables.numerals import read_numbers
+from banknote_lab.tables.files.separators import split_line
+from banknote_lab.tables.marks import DecimalMark
+from banknote_lab.tables.matching.rows import match_rows
+from banknote_lab.tables.numerals import parse_number, read_numbers
 from banknote_lab.tables.reading import build_dataset, open_table, sheet_names
 
 WORDS = ["red", "dark blue", "a, b", "c;d", 'say "hi"', "None", "O'Neil", "x|y"]
@@ -77,18 +79,17 @@ def test_random_tables_in_random_layouts_read_back_equal(seed, xlsx):
     dataset = build_dataset(table, None if header else f"column {place + 1}")
     assert [plain(column) for _, column in dataset.features.items()] == columns
     assert dataset.labels.tolist() == labels
-    for frame in (table.frame, open_table(to_csv(table.frame)).frame):
-        assert match(frame, dataset.schema, list(dataset.features)).features.equals(
-            dataset.features
-        )
-        np.testing.assert_array_equal(true_labels(frame, dataset.schema), dataset.codes)
+    for source in (data, table.frame, to_csv(table.frame)):
+        matched = match_rows(source, dataset.schema)
+        assert matched.features.equals(dataset.features)
+        np.testing.assert_array_equal(matched.labels, dataset.codes)
 
 
 def test_no_text_trips_the_reading_of_numbers():
     draw = random.Random(0)
     pieces = ["1", "23", "456", "456", "0", ",", ",", ".", ".", " ", "-", "e", "(", ")", "%", "'"]
     texts = pd.Series(["".join(draw.choices(pieces, k=draw.randint(1, 7))) for _ in range(50_000)])
-    for decimal in (".", ",", None):
+    for decimal in (DecimalMark("."), DecimalMark(",", "shown")):
         assert not np.isinf(read_numbers(texts, decimal).values).any()
 
 
@@ -119,9 +120,9 @@ def test_arbitrary_bytes_raise_only_input_error(seed, shop, csv, xlsx):
             try:
                 table = open_table(data)
                 to_csv(table.frame)
-                true_labels(table.frame, schema)
+                match_rows(table, schema, []).labels  # noqa: B018
                 with contextlib.suppress(InputError):
-                    match(table.frame, schema, ["width", "city"])
+                    match_rows(data, schema, ["width", "city"])
                 build_dataset(table)
             except InputError as error:
                 assert str(error).isprintable()

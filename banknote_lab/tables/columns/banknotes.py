@@ -11,7 +11,7 @@ from banknote_lab.tables.cells import NO, YES, category_key, name_words
 from banknote_lab.tables.columns.classes import Classes
 from banknote_lab.tables.columns.labelling import Labelling, label_rows
 from banknote_lab.tables.columns.labels import LabelChoice
-from banknote_lab.tables.columns.roles import Profile
+from banknote_lab.tables.columns.profile import Profile
 from banknote_lab.tables.phrases import quote
 
 _SAMPLE_ROWS = 2_000
@@ -22,10 +22,6 @@ IS_FORGED = {
     **dict.fromkeys(("genuine", "real", "authentic", "original", "legit", "valid"), False),
     **dict.fromkeys(("forged", "fake", "counterfeit", "forgery", "inauthentic", "fraud"), True),
 }
-STEMS = {"variance": "varian", "skewness": "skew", "kurtosis": "urtos", "entropy": "entrop"}
-"""What each feature's name has in common across the copies that go around."""
-
-
 _FILLERS = {"is", "was", "a", "note", "banknote", "bill", "flag"}
 _NEGATIONS = {"not", "non"}
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -11,16 +11,18 @@ from numpy.typing import NDArray
 from banknote_lab.errors import InputError
 from banknote_lab.hosting import memory
 from banknote_lab.hosting.limits import MIN_ROWS
-from banknote_lab.tables.cells import name_key
+from banknote_lab.tables.cells import cell_text, name_key
 from banknote_lab.tables.columns.banknotes import Copy, recognise
 from banknote_lab.tables.columns.labelling import check_sizes, label_notes, label_rows
 from banknote_lab.tables.columns.labels import Candidates, LabelChoice, chosen_label, find_label
 from banknote_lab.tables.columns.notes import column_notes
-from banknote_lab.tables.columns.roles import Profile
+from banknote_lab.tables.columns.profile import Profile
+from banknote_lab.tables.columns.roles import MAYBE_ID, find_role
 from banknote_lab.tables.dataset import CHOOSABLE_ROLES, ColumnRole, Dataset, Role
-from banknote_lab.tables.files.budget import reserve_reading
-from banknote_lab.tables.files.table import Table, unique_names
-from banknote_lab.tables.phrases import count, quote, quoted
+from banknote_lab.tables.files.budget import Claim
+from banknote_lab.tables.files.table import Table, decimal_mark_of, unique_names
+from banknote_lab.tables.files.workbook import naming_sheet
+from banknote_lab.tables.phrases import count, on_lines, quote, quoted
 from banknote_lab.tables.schema import Feature, Label, Schema
 
 
@@ -31,11 +33,20 @@ class _Draft:
     table: Table
     notes: list[str]
     lines: NDArray[np.int64]
-    columns: list[Profile] = field(default_factory=list)
+    columns: list[Profile]
+    found_roles: dict[Profile, tuple[Role, str]] = field(default_factory=dict)
+
+    def found_role(self, column: Profile) -> tuple[Role, str]:
+        if column not in self.found_roles:
+            found = find_role(column)
+            if column.header in self.table.never_features and found[0] in ("number", "category"):
+                found = "ignore", "the file marks it as no feature"
+            self.found_roles[column] = found
+        return self.found_roles[column]
 
     def keep(self, rows: NDArray[np.bool_]) -> None:
         if not rows.all():
-            self.lines = self.lines[rows]
+            self.lines, self.found_roles = self.lines[rows], {}
             self.columns = [column.of_rows(rows) for column in self.columns]
 
     def header(self, name: str) -> str:
@@ -53,8 +64,9 @@ def _start(table: Table) -> _Draft:
         )
     if rows < MIN_ROWS:
         raise InputError(f"The file has only {count(rows, 'row')}, but training needs {MIN_ROWS}.")
+    mark, named = decimal_mark_of(table.frame), table.layout.header is not False
     columns = [
-        Profile(cells, position, table.layout.decimal, table.layout.header is not False)
+        Profile(cells, position, mark, named)
         for position, (_, cells) in enumerate(table.frame.items())
     ]
     draft = _Draft(table, list(table.notes), table.lines, columns)
@@ -76,9 +88,18 @@ def _chosen_roles(draft: _Draft, roles: Mapping[str, str]) -> dict[str, Role]:
 def _choose_label(
     draft: _Draft, wanted: str | None, chosen: Mapping[str, Role], copy: Copy | None
 ) -> LabelChoice:
+    roles = {column: draft.found_role(column)[0] for column in draft.columns}
     if wanted is not None:
-        return chosen_label(draft.columns, draft.header(wanted))
-    found = Candidates([column for column in draft.columns if column.header not in chosen])
+        return chosen_label(roles, draft.header(wanted))
+    if (stated := draft.table.label) and stated not in chosen:
+        return replace(chosen_label(roles, stated), reason="the file marks it as the class")
+    found = Candidates(
+        {
+            column: roles[column]
+            for column in roles
+            if column.header not in (*chosen, *draft.table.never_features)
+        }
+    )
     choice = (copy.label_among(found.ranked) if copy else None) or find_label(found)
     if choice.is_guess:
         draft.notes.append(
@@ -107,10 +128,10 @@ def _label_rows(
     return label, labels.dropna().reset_index(drop=True), as_notes is not None
 
 
-def _role(column: Profile, chosen: Role | None) -> ColumnRole:
+def _role(column: Profile, found: tuple[Role, str], chosen: Role | None) -> ColumnRole:
     # To ignore an ID or a date is only to say that it is no feature. The split still needs it.
-    if chosen is None or (chosen == "ignore" and column.role[0] in ("id", "date")):
-        return ColumnRole(column.header, *column.role)
+    if chosen is None or (chosen == "ignore" and found[0] in ("id", "date")):
+        return ColumnRole(column.header, *found)
     if chosen in ("number", "category") and pd.isna(column.values(chosen)).all():
         raise InputError(
             f"{quote(column.header)} holds no {'numbers' if chosen == 'number' else 'values'}. "
@@ -125,7 +146,7 @@ def _assign_roles(
     roles = tuple(
         ColumnRole(column.header, "label", label.reason)
         if column.position == label.classes.column.position
-        else _role(column, chosen.get(column.header))
+        else _role(column, draft.found_role(column), chosen.get(column.header))
         for column in draft.columns
     )
     by_reason = defaultdict(list)
@@ -139,7 +160,31 @@ def _assign_roles(
             "Add one, or give one the role of number or category."
         )
     draft.notes += left_out
+    if unsure := [role.header for role in roles if role.reason == MAYBE_ID]:
+        draft.notes.append(f"Kept what may be an ID: {quoted(unsure)}. If it is, change its role.")
     return roles
+
+
+def _check_marks(draft: _Draft, roles: tuple[ColumnRole, ...]) -> None:
+    for column, role in zip(draft.columns, roles, strict=True):
+        if role.role == "number" and len(rows := column.numbers.unsettled):
+            raise InputError(
+                f"{quote(cell_text(column.cells.iloc[rows[0]]))} on {on_lines(draft.lines[rows[0]])} "
+                f"of {quote(column.header)} could have a mark for thousands or for decimals. "
+                "Choose the decimal mark: a point if a thousand is 1,000, or a comma if it is 1.000."
+            )
+    decimal, numeric = (
+        draft.columns[0].decimal,
+        (c for c in draft.columns if roles[c.position].role == "number"),
+    )
+    doubts = [column.numbers.doubt.example for column in numeric if column.numbers.doubt]
+    doubts += draft.table.frame.attrs.get("in_doubt", {}).values()
+    if doubts and decimal.basis == "guessed":
+        taken = "decimals" if decimal.mark in doubts[0] else "thousands"
+        draft.notes.append(
+            f"The mark in {quote(doubts[0])} could be for decimals or thousands, and was read as "
+            f"marking {taken}. If that is wrong, choose the other decimal mark."
+        )
 
 
 def _describe_features(
@@ -170,6 +215,7 @@ def _build(
     choice = _choose_label(draft, wanted, chosen, copy)
     label, labels, are_notes = _label_rows(draft, choice, positive, copy)
     roles = _assign_roles(draft, choice, chosen)
+    _check_marks(draft, roles)
     described = _describe_features(draft, roles, copy.names if copy else {})
     columns = [draft.columns[feature.position] for feature in described]
     features = pd.DataFrame(
@@ -198,7 +244,8 @@ def build_dataset(
     Raises `LabelNeeded` where the table alone does not say which column is the label.
     """
     rows, width = table.frame.shape
-    with reserve_reading(rows * (10 * width + 64)):
+    with Claim() as claim, naming_sheet(table.layout.sheet):
+        claim.cover(rows=rows, columns=width)
         dataset = _build(table, label, positive, roles or {})
     memory.hold(dataset.features, int(dataset.features.memory_usage(deep=True).sum()) + rows)
     return dataset

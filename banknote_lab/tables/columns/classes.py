@@ -19,8 +19,8 @@ from banknote_lab.tables.cells import (
     read_categories,
     say_nothing_alone,
 )
-from banknote_lab.tables.columns.roles import FEW_VALUES, Profile
-from banknote_lab.tables.numerals import is_number, parse_number
+from banknote_lab.tables.columns.profile import FEW_VALUES, Profile
+from banknote_lab.tables.numerals import is_number, parse_numbers
 from banknote_lab.tables.phrases import listed, quote, quoted
 from banknote_lab.tables.schema import MAX_CLASSES
 
@@ -137,9 +137,5 @@ def usual_positive(sizes: dict[str, int]) -> str:
 
 def in_order(values: list[str]) -> list[str]:
     """Numbers by size, so that 10 follows 9, and then words by the alphabet."""
-
-    def place(value: str) -> tuple[float, str]:
-        number = parse_number(value)
-        return np.inf if number is None else number, category_key(value)
-
-    return sorted(values, key=place)
+    sizes = dict(zip(values, np.nan_to_num(parse_numbers(values), nan=np.inf), strict=True))
+    return sorted(values, key=lambda value: (sizes[value], category_key(value)))

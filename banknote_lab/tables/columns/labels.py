@@ -1,13 +1,14 @@
 """Which column is the label. A guess must be clear: otherwise the user is asked."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from banknote_lab.errors import InputError
 from banknote_lab.tables.cells import LABEL_NAMES
 from banknote_lab.tables.columns.classes import Classes, read_classes, why_not_label
-from banknote_lab.tables.columns.roles import Profile
+from banknote_lab.tables.columns.profile import Profile
+from banknote_lab.tables.dataset import Role
 from banknote_lab.tables.phrases import quote, quoted
 
 _OUTCOMES = LABEL_NAMES - {"y"} | {
@@ -80,10 +81,10 @@ def _ranked(columns: list[Profile]) -> list[Classes]:
 class Candidates:
     """The columns that could be the label, sorted into what the rules below ask about."""
 
-    def __init__(self, columns: list[Profile]) -> None:
-        self.columns, self.ranked = columns, _ranked(columns)
+    def __init__(self, roles: Mapping[Profile, Role]) -> None:
+        self.roles, self.ranked = roles, _ranked(list(roles))
         likely = {c.column: c for c in self.ranked if not _is_called(c, _TRAITS)}
-        self.used = [c for c in columns if c.role[0] in ("number", "category") and not c.is_tick]
+        self.used = [c for c in roles if roles[c] in ("number", "category") and not c.is_tick]
         self.first = likely.get(self.used[0]) if self.used else None
         self.last = likely.get(self.used[-1]) if self.used else None
         self.binary = [classes for classes in likely.values() if classes.is_binary]
@@ -107,9 +108,9 @@ def _by_name(found: Candidates) -> LabelChoice | None:
 
 def _refuse_unfit_label(found: Candidates) -> None:
     """Where the column that is meant cannot be the label, no other takes its place."""
-    closing = (c for c in reversed(found.columns) if c.role[0] != "id" and c.distinct)
-    last = next((column for column in closing if column.role[0] != "date"), None)
-    for column in reversed(found.columns):
+    columns = [column for column, role in found.roles.items() if role not in ("id", "date")][::-1]
+    last = next((column for column in columns if column.distinct), None)
+    for column in columns:
         # A `y` beside an `x` is a coordinate.
         is_meant = _has_label_name(column) and (column.words != ["y"] or column is last)
         if is_meant or column is last or " ".join(column.words) in _OUTCOMES:
@@ -178,10 +179,10 @@ def find_label(found: Candidates) -> LabelChoice:
     raise found.question()
 
 
-def chosen_label(columns: list[Profile], header: str) -> LabelChoice:
-    column = next((column for column in columns if column.header == header), None)
+def chosen_label(roles: Mapping[Profile, Role], header: str) -> LabelChoice:
+    column = next((column for column in roles if column.header == header), None)
     classes = read_classes(column) if column else None
     problem = why_not_label(column, classes) if column else f"There is no column {quote(header)}."
     if problem or classes is None:
-        raise Candidates(columns).question(problem)
+        raise Candidates(roles).question(problem)
     return LabelChoice(classes, "your choice")

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from banknote_lab.hosting.limits import MAX_CATEGORIES
 from banknote_lab.tables.cells import BLANK, cell_text
-from banknote_lab.tables.columns.roles import MAYBE_ID, Profile
+from banknote_lab.tables.columns.profile import Profile
 from banknote_lab.tables.phrases import count, on_lines, quote, quoted, rounded
 
 _MOST_OF_A_KIND = 8
@@ -76,8 +76,6 @@ def _of_categories(
 def _of_numbers(
     column: Profile, feature: pd.Series, lines: NDArray[np.int64]
 ) -> Iterator[Observation]:
-    if column.role[1] == MAYBE_ID:
-        yield "what may be an ID", "was kept, but may be an ID. If it is one, give it that role"
     if len(strays := column.numbers.unreadable):
         texts = [cell_text(cell) for cell in column.cells.iloc[strays[:100]].unique()]
         said = (

@@ -1,8 +1,6 @@
-"""What each column holds, and whether a model should learn from it."""
+"""Whether a model should learn from a column, or it only names or dates the rows."""
 
 import re
-from functools import cached_property, partial
-from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -11,25 +9,12 @@ from numpy.typing import NDArray
 from banknote_lab.hosting.limits import MIN_ROWS
 from banknote_lab.tables.cells import (
     DATE,
-    GAPS,
-    Categories,
-    blank_cells,
-    category_gaps,
-    cell_text,
-    name_words,
     position_name,
-    read_categories,
-    with_blank,
 )
+from banknote_lab.tables.columns.profile import FEW_VALUES, MANY_VALUES, Profile
 from banknote_lab.tables.dataset import Role
-from banknote_lab.tables.numerals import Numbers, read_numbers
 from banknote_lab.tables.phrases import count
-from banknote_lab.tables.schema import MAX_CLASSES, Feature
 
-FEW_VALUES = 10
-_MANY_VALUES = 50
-_SAMPLE_ROWS = 1_000
-_TELLING_BLANKS = 0.2  # So many blanks are more likely to mean "none" than "unknown".
 _ID_WORDS = {"id", "uuid", "guid", "identifier", "unnamed", "rowid", "rownames"}
 _WEAK_ID_WORDS = {"index", "idx", "no", "nr", "num", "number", "code", "key", "serial", "row"}
 _WEAK_ID_WORDS |= {"#", "№", "phone", "account", "ref"}
@@ -44,130 +29,15 @@ _ID: tuple[Role, str] = ("id", "an ID")
 MAYBE_ID = "numbers, but perhaps an ID"
 
 
-class Profile:
-    """One column of a table. Each reading of it is made when first needed."""
-
-    def __init__(self, cells: pd.Series, position: int, decimal: str | None, named: bool) -> None:
-        self.cells, self.position, self.decimal, self.named = cells, position, decimal, named
-        self.header = str(cells.name)
-        self.words = name_words(self.header)
-
-    def of_rows(self, rows: NDArray[np.bool_]) -> Self:
-        return type(self)(self.cells[rows], self.position, self.decimal, self.named)
-
-    @cached_property
-    def sample(self) -> pd.Series:
-        """Cells from all over the column, which spare most columns a full look."""
-        step = len(self.cells) // _SAMPLE_ROWS | 1
-        sample = self.cells.iloc[::step].dropna()
-        return sample if len(sample) >= MIN_ROWS else self.cells.dropna().iloc[:_SAMPLE_ROWS]
-
-    @cached_property
-    def numbers(self) -> Numbers:
-        return read_numbers(self.cells, self.decimal)
-
-    @cached_property
-    def distinct(self) -> int:
-        return int(self.cells.nunique())
-
-    @cached_property
-    def has_few_values(self) -> bool:
-        most = 4 * MAX_CLASSES  # Room for several spellings of each.
-        return self.sample.nunique() <= most and self.distinct <= most
-
-    @cached_property
-    def na_is_category(self) -> bool:
-        """Among EU and APAC, NA is North America."""
-        texts = {cell_text(cell).strip() for cell in self.sample.unique()}
-        codes = all(re.fullmatch("[A-Z]{2,5}", text) for text in texts)
-        return codes and "NA" in texts and not texts & {"YES", "TRUE", "FALSE", "MALE"}
-
-    @cached_property
-    def _written(self) -> Categories:
-        return read_categories(self.cells, category_gaps(self.na_is_category))
-
-    @cached_property
-    def blanks(self) -> NDArray[np.bool_]:
-        gaps = self._written.values.codes < 0
-        return blank_cells(self.cells) if gaps.any() else gaps
-
-    @cached_property
-    def is_tick(self) -> bool:
-        """One value or nothing, such as `x` or blank."""
-        return self.has_few_values and (
-            len(self._written.values.categories) == 1 and bool(self.blanks.any())
-        )
-
-    @cached_property
-    def blank_is_category(self) -> bool:
-        filled = len(self._written.values.categories) > 0
-        return self.is_tick or (filled and bool(self.blanks.mean() >= _TELLING_BLANKS))
-
-    @cached_property
-    def categories(self) -> Categories:
-        if not self.blank_is_category:
-            return self._written
-        return Categories(with_blank(self._written.values, self.blanks), self._written.merged)
-
-    @cached_property
-    def is_numeric(self) -> bool:
-        """A stray word leaves numbers numbers, but `0, 1, 2, 3+` are categories."""
-        if self.cells.dtype.kind in "fiubmM":
-            return self.cells.dtype.kind in "fiu"
-        if np.isnan(read_numbers(self.sample, self.decimal).values).all():
-            return False
-        values, strays = self.numbers.values, self.numbers.unreadable
-        readable = values[~np.isnan(values)]
-        filled = len(readable) + len(strays)
-        if len(strays) <= max(1, 0.02 * filled):
-            return len(readable) > len(strays)
-        few_words = len(strays) <= 0.1 * filled or self.cells.iloc[strays].nunique() <= 3
-        return few_words and len(pd.unique(readable)) > FEW_VALUES
-
-    @cached_property
-    def role(self) -> tuple[Role, str]:
-        """What the column is good for, unless it is the label, and why."""
-        if self.sample.empty:
-            return "ignore", "empty"
-        if _is_date(self):
-            return "date", "dates or times"
-        if _is_named_id(self):
-            return _ID
-        return _number_role(self) if self.is_numeric else _text_role(self)
-
-    @cached_property
-    def sample_texts(self) -> list[str]:
-        texts = (cell_text(cell).strip() for cell in self.sample.iloc[:200])
-        return [text for text in texts if text.casefold() not in GAPS]
-
-    @cached_property
-    def filled_numbers(self) -> NDArray[np.float64]:
-        gaps = np.isnan(self.numbers.values)
-        return self.numbers.values[~gaps] if gaps.any() else self.numbers.values
-
-    @cached_property
-    def is_whole(self) -> bool:
-        values = self.filled_numbers
-        return all((part == np.floor(part)).all() for part in (values[:100], values))
-
-    def values(self, role: Role) -> NDArray[np.float64] | pd.Categorical:
-        return self.numbers.values if role == "number" else self.categories.values
-
-    def as_feature(self, name: str, role: Role) -> Feature:
-        """What a model must remember of the column."""
-        feature = partial(Feature, name=name, header=self.header, position=self.position)
-        if role == "number":
-            values = self.filled_numbers
-            is_flag = all(np.isin(part, (0, 1)).all() for part in (values[:100], values))
-            return feature(kind="number", values=("0", "1") if is_flag else ())
-        return feature(
-            kind="category",
-            na_is_category=self.na_is_category,
-            blank_is_category=self.blank_is_category,
-            values=tuple(
-                sorted(self.categories.values.value_counts().nlargest(_MANY_VALUES).index)
-            ),
-        )
+def find_role(column: Profile) -> tuple[Role, str]:
+    """What the column is good for, unless it is the label, and why."""
+    if column.sample.empty:
+        return "ignore", "empty"
+    if _is_date(column):
+        return "date", "dates or times"
+    if _is_named_id(column):
+        return _ID
+    return _number_role(column) if column.is_numeric else _text_role(column)
 
 
 def _is_date(column: Profile) -> bool:
@@ -188,7 +58,7 @@ def _is_named_id(column: Profile) -> bool:
     # Without digits or an ending, `subject` may as well be one that is taught at school.
     if owner and (owner[2] or all(re.search(r"\d", text) for text in column.sample_texts)):
         return column.distinct >= (FEW_VALUES / 2 if owner[2] else FEW_VALUES)
-    return column.distinct > min(_MANY_VALUES, max(column.cells.count() / 10, FEW_VALUES))
+    return column.distinct > min(MANY_VALUES, max(column.cells.count() / 10, FEW_VALUES))
 
 
 def _counts_rows(values: NDArray[np.float64], distinct: int) -> bool:
@@ -251,11 +121,11 @@ def _text_role(column: Profile) -> tuple[Role, str]:
     spaces = sum(text.count(" ") for text in texts) / max(len(texts), 1)
     if column.distinct > max(column.cells.count() / 2, MIN_ROWS / 2):
         if all(re.fullmatch(r"-?[\d.,]+ ?(?!-)[^\d\s]{1,6}", text) for text in texts):
-            return "ignore", "numbers with a unit, which must be removed to use them"
+            return "ignore", "numbers whose units differ, or multiply them"
         if spaces >= 1:
             return "ignore", "free text"
         return "id", "an ID, or text that seldom repeats"
-    if column.distinct > _MANY_VALUES and spaces >= 5:
+    if column.distinct > MANY_VALUES and spaces >= 5:
         return "ignore", "free text"
     kinds = len(column.categories.values.categories)
     if kinds < 2:

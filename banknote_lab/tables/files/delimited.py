@@ -4,7 +4,7 @@ import io
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice, pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -15,28 +15,18 @@ from pyarrow import csv
 from banknote_lab.errors import InputError
 from banknote_lab.hosting.limits import MAX_ROWS
 from banknote_lab.hosting.memory import MEGABYTE
-from banknote_lab.tables.columns.ambiguous_numbers import (
-    check_points,
-    column_types,
-    split_number_notes,
-)
-from banknote_lab.tables.files.budget import TEXT_CELL_BYTES, Claims, check_shape, reserve_reading
-from banknote_lab.tables.files.grid import (
-    Grid,
-    describe_start,
-    is_text,
-    settle_decimal,
-    text_columns,
-)
-from banknote_lab.tables.files.header import SAMPLE_ROWS, Row, find_outline, is_comment
+from banknote_lab.tables.files.budget import Claim, check_shape
+from banknote_lab.tables.files.grid import Grid, describe_start, is_text, text_columns
+from banknote_lab.tables.files.header import find_start
 from banknote_lab.tables.files.layout import Layout
+from banknote_lab.tables.files.sample import SAMPLE_ROWS, Row, is_comment
 from banknote_lab.tables.files.separators import find_separator, split_rows
 from banknote_lab.tables.files.training_words import TrainingWords
-from banknote_lab.tables.numerals import all_finite
-from banknote_lab.tables.phrases import on_lines, quoted
+from banknote_lab.tables.numerals import all_finite, are_fractions, find_decimal
+from banknote_lab.tables.phrases import on_lines, quote, quoted
 
 _SAMPLE_BYTES = MEGABYTE // 2
-_PIECE_BYTES = 250  # What Python needs to hold a short piece of text, and to join it to others.
+_JUDGED_CELLS = 5_000
 _WRAPPED = r'(?m)^"(?=[^"\n]*[,;\t]|"")((?:[^"\n]|"")*+)";* *$'
 
 Ragged = dict[int, str]
@@ -71,25 +61,57 @@ def _is_wrapped(lines: list[str]) -> bool:
     return 2 * wrapped > len(filled) and all(re.search("[,;\t]", line) for line in filled)
 
 
-def _unwrap(data: bytes) -> bytes:
-    with reserve_reading(3 * len(data) + data.count(b"\n") * _PIECE_BYTES):
-        return re.sub(_WRAPPED.encode(), lambda line: line[1].replace(b'""', b'"'), data)
+def _unwrap(data: bytes, claim: Claim) -> bytes:
+    claim.cover(pieces=data.count(b"\n"))
+    return re.sub(_WRAPPED.encode(), lambda line: line[1].replace(b'""', b'"'), data)
 
 
-def _unpad(data: bytes, separator: str) -> bytes:
+def _is_padded(text: str, separator: str) -> bool:
+    mostly = 2 * text.count(separator + " ") > text.count(separator)
+    return separator == " " or mostly or f'{separator} "' in text
+
+
+def _unpad(data: bytes, skip: int, separator: str, claim: Claim) -> bytes:
     """Drop the spaces after each separator, which Arrow would take as part of the next cell."""
     mark = separator.encode()
-    with reserve_reading(3 * len(data) + data.count(b'"') * _PIECE_BYTES):
-        pieces = data.split(b'"')
-        text = b'"'.join(pieces[::2])  # All that lies outside quotes.
-        if separator == " ":
-            text = text.replace(b"\t", b" ")
-        while mark + b" " in text:
-            text = text.replace(mark + b" " * 8, mark).replace(mark + b" ", mark)
-        if separator == " ":
-            text = text.replace(b"\n ", b"\n").replace(b" \n", b"\n").strip(b" ")
-        pieces[::2] = text.split(b'"')
-        return b'"'.join(pieces)
+    claim.cover(pieces=data.count(b'"'))
+    # Blank lines stand in for the titles, whose quotes need not pair up.
+    pieces = (b"\n" * skip + data[_line_offset(data, skip) :]).split(b'"')
+    text = b'"'.join(pieces[::2])  # All that lies outside quotes.
+    if separator == " ":
+        text = text.replace(b"\t", b" ")
+    while mark + b" " in text:
+        text = text.replace(mark + b" " * 8, mark).replace(mark + b" ", mark)
+    if separator == " ":
+        text = text.replace(b"\n ", b"\n").replace(b" \n", b"\n").strip(b" ")
+    pieces[::2] = text.split(b'"')
+    return b'"'.join(pieces)
+
+
+def _column_types(rows: list[Row], width: int, decimal: str) -> list[pa.DataType]:
+    """Columns of fractions can go straight to floats. Whole numbers may turn out to be codes."""
+    regular = [row for row in rows if len(row) == width]
+    columns = ([row[position] for row in regular] for position in range(width))
+    return [pa.float64() if are_fractions(texts, decimal) else pa.string() for texts in columns]
+
+
+def _split_number_notes(rows: list[Row]) -> list[str]:
+    """With no header to count against, only `-0,4` or `3,05` show that commas split numbers."""
+    if any("." in cell for row in rows for cell in row):
+        return []
+    signs = {
+        place: f"{whole},{part}"
+        for row in rows
+        for place, (whole, part) in enumerate(pairwise(row))
+        if re.fullmatch(r"-0,\d+|-?(?:0|[1-9]\d*),0\d+", f"{whole},{part}")
+    }
+    # One column with leading zeros is more likely a code.
+    if len(signs) < 2 and not any(text.startswith("-0,") for text in signs.values()):
+        return []
+    return [
+        f"{quote(signs[min(signs)])} was read as two values, but may be one number with a decimal "
+        "comma. If so, the columns are wrong: save the file with semicolons between the values."
+    ]
 
 
 def _parse(
@@ -123,7 +145,7 @@ def _parse(
 
 
 def _split(
-    body: pa.Buffer, layout: Layout, types: list[pa.DataType], quotes: bool, claims: Claims
+    body: pa.Buffer, layout: Layout, types: list[pa.DataType], quotes: bool, claim: Claim
 ) -> tuple[list[pa.ChunkedArray], Ragged]:
     """Most files are as regular as their first lines, which makes them much quicker to read."""
     columns = _parse(body, layout, types, quotes)
@@ -137,7 +159,7 @@ def _split(
         ragged[row.number - 1] = row.text
         try:
             if len(ragged) % 1_000 == 0:
-                claims.add(1_000 * (2 * _PIECE_BYTES + 3 * len(row.text) + 80 * len(types)))
+                claim.cover(pieces=len(ragged) * len(types))
         except InputError as refusal:  # Arrow would swallow it.
             refusals.append(refusal)
         return "error" if refusals else "skip"
@@ -217,9 +239,7 @@ def _drop_blank_rows(grid: Grid, data: bytes, separator: str) -> None:
     grid.drop(blank & ~gaps, "blank line")
 
 
-def _read_body(
-    grid: Grid, data: bytes, skip: int, types: list[pa.DataType], claims: Claims
-) -> None:
+def _read_body(grid: Grid, data: bytes, skip: int, types: list[pa.DataType], claim: Claim) -> None:
     separator, width = grid.layout.separator or ",", len(types)
     start = _line_offset(data, skip)
     total = _count_lines(data, start)
@@ -227,10 +247,10 @@ def _read_body(
     if total > MAX_ROWS + SAMPLE_ROWS and not quotes:
         check_shape(rows=total - 2 * data.count(b"\n\n"))
     all_columns = max(width, len(grid.names or ()))
-    claims.add(len(data) * 3 // 2 + total * (all_columns * TEXT_CELL_BYTES + 32))
+    claim.cover(rows=total, columns=all_columns)
     if start == len(data):
         return
-    columns, ragged = _split(pa.py_buffer(data)[start:], grid.layout, types, quotes, claims)
+    columns, ragged = _split(pa.py_buffer(data)[start:], grid.layout, types, quotes, claim)
     lines = skip + 1 + np.arange(len(columns[0]) + len(ragged))
     if len(lines) < total:
         spans = _line_spans(columns, ragged)
@@ -246,7 +266,6 @@ def _read_body(
     grid.columns = columns + [empty] * (all_columns - width)
     del columns
     if ragged:
-        claims.add(len(data) // width + 32 * total)
         cut_line = None if data.endswith(b"\n") else int(lines[-1])
         mend_ragged(
             grid, {int(lines[row]): text for row, text in ragged.items()}, separator, cut_line
@@ -255,49 +274,49 @@ def _read_body(
     grid.drop_extras()
 
 
-def read_delimited(
-    data: bytes, layout: Layout, claims: Claims, words: TrainingWords | None
-) -> Grid:
-    """`data` is UTF-8 whose lines end in a line feed."""
-    skip, notes = layout.skip_lines or 0, []
-    first = _first_lines(data, skip)
-    if _is_wrapped(first):
-        claims.add(len(data))
-        data = _unwrap(data)
-        first = _first_lines(data, skip)
-        notes.append("Each line was wrapped in quotes as a whole, and was split inside them.")
-    separator = layout.separator or find_separator(first)
+def _read_start(
+    first: list[str], layout: Layout, words: TrainingWords | None
+) -> tuple[Grid, int, list[pa.DataType]]:
+    """A grid with no rows yet, how many lines lie above its rows, and its columns' types."""
+    skip, separator = layout.skip_lines or 0, layout.separator or find_separator(first)
     layout = replace(layout, separator=separator)
     split = list(split_rows(first, separator))
     sample = [row for row, _ in split]
     above = [skip, *(skip + end for _, end in split)]  # How many lines lie above each row.
-    pinned, open_mark = layout.skip_lines is not None, layout.decimal is None
-    outline = find_outline(sample, layout.header, pinned, separator == " ", words)
-    notes += describe_start(sample, [lines + 1 for lines in above], outline)
-    decimal = settle_decimal(sample[outline.body :], layout, notes)
-    layout = replace(
-        layout,
-        decimal=decimal,
-        header=outline.names is not None,
-        skip_lines=above[outline.top],
-    )
-    text = "".join(first[above[outline.body] - skip :])
-    padded = 2 * text.count(separator + " ") > text.count(separator) or f'{separator} "' in text
-    if separator == " " or padded:
-        claims.add(len(data))
-        # Blank lines stand in for the titles, whose quotes need not pair up.
-        data = b"\n" * above[outline.body] + data[_line_offset(data, above[outline.body]) :]
-        data = _unpad(data, separator)
-    if unused := [name for name in (outline.names or [])[outline.width :] if name]:
+    start = find_start(sample, layout, words)
+    rows = sample[start.body :]
+    judged = rows[: 5 + _JUDGED_CELLS // start.width]
+
+    notes = describe_start(sample, [lines + 1 for lines in above], start)
+    if unused := [name for name in (start.names or [])[start.width :] if name]:
         notes.append(f"Most rows end early, and so have no value under {quoted(unused)}.")
-    grid = Grid([], outline.names, np.arange(0), layout, notes, title=outline.title)
-    if separator == "," and outline.names is None:
-        notes += split_number_notes(sample[outline.body :])
-    types = column_types(sample[outline.body :], outline.width, layout)
-    _read_body(grid, data, above[outline.body], types, claims)
-    if open_mark and b"." in data:
-        check_points(grid)
+    if separator == "," and start.names is None:
+        notes += _split_number_notes(judged)
+    found = find_decimal(chain.from_iterable(rows), separator)
+    mark = layout.decimal or found.mark
+    settled = replace(
+        layout, decimal=mark, header=start.names is not None, skip_lines=above[start.top]
+    )
+    grid = Grid([], start.names, np.arange(0), settled, notes, title=start.title)
+    grid.decimal = None if layout.decimal else found
+    # Rows for a model stay text, so that they can be given back as they were written.
+    return grid, above[start.body], _column_types([] if words else judged, start.width, mark)
+
+
+def read_delimited(data: bytes, layout: Layout, claim: Claim, words: TrainingWords | None) -> Grid:
+    """`data` is UTF-8 whose lines end in a line feed."""
+    skip = layout.skip_lines or 0
+    first = _first_lines(data, skip)
+    if wrapped := _is_wrapped(first):
+        data = _unwrap(data, claim)
+        first = _first_lines(data, skip)
+    grid, above, types = _read_start(first, layout, words)
+    if wrapped:
+        grid.notes.insert(
+            0, "Each line was wrapped in quotes as a whole, and was split inside them."
+        )
+    separator = grid.layout.separator or ","
+    if _is_padded("".join(first[above - skip :]), separator):
+        data = _unpad(data, above, separator, claim)
+    _read_body(grid, data, above, types, claim)
     return grid
-
-
-_mend = mend_ragged

@@ -13,13 +13,15 @@ from numpy.typing import ArrayLike, NDArray
 from banknote_lab.hosting.limits import MIN_ROWS
 from banknote_lab.tables.cells import cell_text, matches
 from banknote_lab.tables.files.budget import check_shape
-from banknote_lab.tables.files.header import Outline, Row
+from banknote_lab.tables.files.header import TableStart
 from banknote_lab.tables.files.layout import Layout
+from banknote_lab.tables.files.sample import Row
+from banknote_lab.tables.marks import DecimalMark
 from banknote_lab.tables.numerals import find_decimal
-from banknote_lab.tables.phrases import count, on_lines, quote
+from banknote_lab.tables.phrases import count, on_lines
 
 _BATCH_CELLS = 50_000
-_REMARK = r"^\s*(?:#(?:\s|$)|//|```)|\pL:\s|\S+ \S+ \S+ \S+ \S"
+_REMARK = r"^\s*(?:[#%](?:\s|$)|//|```)|\pL:\s|\S+ \S+ \S+ \S+ \S"
 _TOTAL = re.compile(
     r"\s*(?:(?:grand |sub)?total[es]?|sum|average|mean|summe|gesamt|somme|итого|合计|合計):?\s*",
     re.IGNORECASE,
@@ -42,6 +44,11 @@ class Grid:
     """Lines that could not be split into columns, and are kept whole in the first."""
     sheets: tuple[str, ...] = ()
     title: Row | None = None
+    decimal: DecimalMark | None = None
+    """What was found of the decimal mark, unless the layout or the format states it."""
+    label: str | None = None
+    never_features: Sequence[str] = ()
+    """Headers, in a format that says which column is the label, or which only describe a row."""
 
     def note(self, lines: ArrayLike, noun: str, sentence: str) -> None:
         """Note what became of some lines, if there are any. `{}` stands for their count."""
@@ -73,8 +80,8 @@ class Grid:
     def _comments(self) -> NDArray[np.bool_]:
         """Comments that look like rows, through the separators in them or a spreadsheet's."""
         first, found = self.columns[0], np.zeros(len(self.lines), bool)
-        if is_text(first) and pc.any(pc.starts_with(first, "#")).as_py():
-            found = matches(first, r"^#(?:\s|-?\d+[.,]\d)")
+        if is_text(first) and any(pc.any(pc.starts_with(first, sign)).as_py() for sign in "#%"):
+            found = matches(first, r"^(?:#(?:\s|-?\d+[.,]\d)|%(?:\s+\D|\s*$))")
             found &= found.mean() < 0.5
         if is_text(first) and len(self.columns) > 2 and (lone := self.blank_rows(first=1)).any():
             found |= lone & matches(first, _REMARK)
@@ -107,12 +114,12 @@ def text_columns(rows: Iterable[Sequence[str]], width: int) -> list[pa.ChunkedAr
     return [pa.chunked_array(column, pa.string()) for column in chunks]
 
 
-def describe_start(sample: list[Row], lines: Sequence[int], outline: Outline) -> list[str]:
+def describe_start(sample: list[Row], lines: Sequence[int], start: TableStart) -> list[str]:
     """Notes on the rows above the data that are neither the header nor blank."""
     notes = []
     for rows, place in (
-        (range(outline.top), "above the table"),
-        (range(outline.top + 1, outline.body), "of units or headings under the header"),
+        (range(start.top), "above the table"),
+        (range(start.top + 1, start.body), "of units or headings under the header"),
     ):
         if skipped := [lines[row] for row in rows if any(map(str.strip, sample[row]))]:
             notes.append(f"Skipped {count(len(skipped), 'line')} {place} ({on_lines(skipped)}).")
@@ -120,14 +127,4 @@ def describe_start(sample: list[Row], lines: Sequence[int], outline: Outline) ->
 
 
 def settle_decimal(rows: Iterable[Row], layout: Layout, notes: list[str]) -> str:
-    if layout.decimal:
-        return layout.decimal
-    marked = (cell for cell in chain.from_iterable(rows) if "," in cell or "." in cell)
-    decimal, doubtful = find_decimal(islice(marked, 2_000), layout.separator)
-    if doubtful:
-        notes.append(
-            f"The comma in {quote(doubtful)} could mark decimals or thousands, and was read as "
-            f"marking {'decimals' if decimal == ',' else 'thousands'}. "
-            "If that is wrong, choose the other decimal mark."
-        )
-    return decimal
+    return layout.decimal or find_decimal(chain.from_iterable(rows), None).mark

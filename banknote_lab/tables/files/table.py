@@ -1,5 +1,6 @@
 """A file's rows and columns, with nothing yet made of them."""
 
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
@@ -11,9 +12,9 @@ from numpy.typing import NDArray
 
 from banknote_lab.errors import InputError
 from banknote_lab.hosting import memory
-from banknote_lab.tables.cells import cell_text, position_name, tidy
+from banknote_lab.tables.cells import blank_cells, cell_text, matches, position_name, tidy
 from banknote_lab.tables.files.arff import is_arff, read_arff
-from banknote_lab.tables.files.budget import Claims, check_shape, reserve_reading
+from banknote_lab.tables.files.budget import Claim, check_shape
 from banknote_lab.tables.files.decoding import decode, encoding_notes
 from banknote_lab.tables.files.delimited import read_delimited
 from banknote_lab.tables.files.grid import Grid, is_text
@@ -21,19 +22,22 @@ from banknote_lab.tables.files.layout import Layout
 from banknote_lab.tables.files.parquet import read_parquet
 from banknote_lab.tables.files.source import Source, blame_file, load, source_name
 from banknote_lab.tables.files.training_words import TrainingWords
-from banknote_lab.tables.files.workbook import list_sheets, read_workbook
-from banknote_lab.tables.numerals import plain_numbers
+from banknote_lab.tables.files.workbook import list_sheets, naming_sheet, read_workbook
+from banknote_lab.tables.marks import OTHER_MARK, DecimalMark, Doubt, find_doubt, settle
+from banknote_lab.tables.numerals import find_decimal, plain_numbers
 from banknote_lab.tables.phrases import quoted
-from banknote_lab.tables.schema import Schema
+from banknote_lab.tables.schema import Notation, Schema
 
 _THREADS = 2
+_JUDGED_ROWS = 200
 _FIND_OUT = Layout()
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
     frame: pd.DataFrame
-    """Every row and column. A column is numbers if that loses nothing, and otherwise text."""
+    """Every row and column. A column is numbers if it plainly holds them, and otherwise text.
+    Read for a model, every cell of a text file stays as it was written."""
     layout: Layout
     sheets: tuple[str, ...]
     name: str
@@ -42,6 +46,9 @@ class Table:
     """Each row's line in the file, or its row in the sheet, counted from 1."""
     unsplit: NDArray[np.bool_]
     """Rows that could not be split into columns, and stand whole in the first."""
+    label: str | None = None
+    never_features: tuple[str, ...] = ()
+    """What the file itself says of its columns."""
 
 
 def unique_names(names: list[str]) -> list[str]:
@@ -55,11 +62,40 @@ def unique_names(names: list[str]) -> list[str]:
     return result
 
 
-def _typed(cells: pa.ChunkedArray, decimal: str) -> pa.ChunkedArray:
-    if not is_text(cells):
-        return cells
-    numbers = plain_numbers(cells, decimal)
-    return pc.if_else(pc.equal(cells, ""), None, cells) if numbers is None else numbers
+def set_decimal_mark(frame: pd.DataFrame, decimal: DecimalMark) -> None:
+    frame.attrs.update(decimal=decimal.mark, decimal_basis=decimal.basis)
+
+
+def decimal_mark_of(frame: pd.DataFrame) -> DecimalMark:
+    """What the reader found, or else what the frame's own text shows."""
+    if "decimal_basis" in frame.attrs:
+        return DecimalMark(frame.attrs["decimal"], frame.attrs["decimal_basis"])
+    worded = [p for p, dtype in enumerate(frame.dtypes) if dtype in ("str", "string", "object")]
+    cells = frame.iloc[:_JUDGED_ROWS, worded].to_numpy(object).flat if worded else ()
+    return find_decimal((cell for cell in cells if isinstance(cell, str)), None)
+
+
+def cells_to_match(frame: pd.DataFrame, position: int, trained: Notation | None) -> pd.Series:
+    """A column, with 8.25 turned back into 8,250 if the reader guessed and the model knows."""
+    cells = frame.iloc[:, position]
+    example = frame.attrs.get("in_doubt", {}).get(cells.name)
+    if example and trained and cells.dtype.kind == "f":
+        doubt = Doubt(example)
+        if settle(doubt, decimal_mark_of(frame), trained) == OTHER_MARK[doubt.mark]:
+            return cells.mask(cells.abs() < 1_000, (1_000 * cells).round())
+    return cells
+
+
+def _numbers(cells: pa.ChunkedArray, decimal: DecimalMark) -> tuple[pa.ChunkedArray | None, str]:
+    """The column as numbers unless that loses something, and a cell if all could be thousands."""
+    numbers = plain_numbers(cells, decimal.mark)
+    if numbers is None or numbers.type == pa.int64() or decimal.basis == "stated":
+        return numbers, ""
+    if not (doubt := find_doubt(cells)):
+        return numbers, ""
+    # Once they are numbers, `8.000` could no longer be told from a bare `8`.
+    has_bare = matches(cells, r"^[^.,]*\d[^.,]*$").any()
+    return (None, "") if has_bare or settle(doubt, decimal) is None else (numbers, doubt.example)
 
 
 def _series(column: pa.ChunkedArray) -> pd.Series:
@@ -73,42 +109,62 @@ def _series(column: pa.ChunkedArray) -> pd.Series:
     return series.copy() if column.num_chunks == 1 else series
 
 
-def _read_grid(source: Source, layout: Layout, claims: Claims, words: TrainingWords | None) -> Grid:
-    data, kind = load(source, claims)
+def _read_grid(source: Source, layout: Layout, claim: Claim, words: TrainingWords | None) -> Grid:
+    data, kind = load(source, claim)
     if kind == "parquet":
-        return read_parquet(data, claims)
+        return read_parquet(data, claim)
     if kind == "workbook":
-        return read_workbook(data, layout, claims, words)
-    data, encoding = decode(data, layout.encoding, claims)
+        return read_workbook(data, layout, claim, words)
+    data, encoding = decode(data, layout.encoding, claim)
     if is_arff(data):
-        grid = read_arff(data, encoding, claims)
+        grid = read_arff(data, encoding, claim)
     else:
-        grid = read_delimited(data, replace(layout, encoding=encoding, sheet=None), claims, words)
+        grid = read_delimited(data, replace(layout, encoding=encoding, sheet=None), claim, words)
     if layout.encoding is None:
         grid.notes[:0] = encoding_notes(data, encoding)
     return grid
 
 
-def _frame(grid: Grid) -> pd.DataFrame:
-    def convert(position: int) -> pd.Series:
-        # The text of each column is let go as soon as its numbers are made.
-        column, grid.columns[position] = grid.columns[position], None
-        return _series(_typed(column, grid.layout.decimal or "."))
-
-    with blame_file("file"), ThreadPoolExecutor(_THREADS) as pool:
-        columns = list(pool.map(convert, range(len(grid.columns))))
-    headers = [tidy(name) for name in grid.names or [""] * len(columns)]
-    if grid.names:  # Stray separators make columns with neither a name nor a value.
-        kept = [i for i, column in enumerate(columns) if headers[i] or column.notna().any()]
-        columns, headers = [columns[i] for i in kept], [headers[i] for i in kept]
+def _names(headers: Sequence[str], notes: list[str]) -> list[str]:
     headers = [header or position_name(position) for position, header in enumerate(headers)]
     names = unique_names(headers)
     if renamed := [name for name, header in zip(names, headers, strict=True) if name != header]:
-        grid.notes.append(f"Repeated column names were numbered: {quoted(renamed)}.")
-    frame = pd.DataFrame(dict(zip(names, columns, strict=True)), copy=False)
-    frame.attrs.update(header=grid.names is not None, decimal=grid.layout.decimal)
-    if grid.title:  # Only a model can tell whether it was more than a title.
+        notes.append(f"Repeated column names were numbered: {quoted(renamed)}.")
+    return names
+
+
+def _frame(grid: Grid, as_written: bool) -> pd.DataFrame:
+    stated = DecimalMark(grid.layout.decimal, "stated") if grid.layout.decimal else DecimalMark()
+    decimal = grid.decimal or stated
+
+    def convert(position: int) -> tuple[pd.Series, str]:
+        # The text of each column is let go as soon as its numbers are made.
+        cells, grid.columns[position] = grid.columns[position], None
+        if not is_text(cells):
+            return _series(cells), ""
+        numbers, doubtful = (None, "") if as_written else _numbers(cells, decimal)
+        typed = pc.if_else(pc.equal(cells, ""), None, cells) if numbers is None else numbers
+        return _series(typed), doubtful
+
+    with blame_file("file"), ThreadPoolExecutor(_THREADS) as pool:
+        columns, doubtful = zip(*pool.map(convert, range(len(grid.columns))), strict=True)
+    headers = [tidy(name) for name in grid.names or [""] * len(columns)]
+    # Stray separators make columns with neither a name nor a value.
+    kept = [
+        i
+        for i, cells in enumerate(columns)
+        if not grid.names or headers[i] or not blank_cells(cells).all()
+    ]
+    names = dict(zip(_names([headers[i] for i in kept], grid.notes), kept, strict=True))
+    frame = pd.DataFrame({name: columns[i] for name, i in names.items()}, copy=False)
+    frame.attrs["header"] = grid.names is not None
+    if grid.layout.decimal:
+        set_decimal_mark(frame, decimal)
+    # Only a model can tell whether these were more than a title, or thousands after all.
+    if grid.title:
         frame.attrs["title"] = tuple(grid.title)
+    if any(doubtful):
+        frame.attrs["in_doubt"] = {name: doubtful[i] for name, i in names.items() if doubtful[i]}
     return frame
 
 
@@ -120,47 +176,59 @@ def open_table(
     schema: Schema | None = None,
 ) -> Table:
     """What `layout` leaves open is found out, with the help of a model's `schema` if given."""
-    with Claims() as claims:
-        grid = _read_grid(source, layout, claims, TrainingWords.of(schema) if schema else None)
-        if not len(grid.lines) or not grid.columns:
-            raise InputError(
-                "The file has a header but no rows. If that line is a row of data, "
-                "read the file without a header (header=False)."
-            )
-        check_shape(rows=len(grid.lines))
-        frame = _frame(grid)
+    with Claim() as claim:
+        grid = _read_grid(source, layout, claim, TrainingWords.of(schema) if schema else None)
+        with naming_sheet(grid.layout.sheet):
+            if not len(grid.lines) or not grid.columns:
+                raise InputError(
+                    "The file has a header but no rows. If that line is a row of data, "
+                    "read the file without a header."
+                )
+            check_shape(rows=len(grid.lines))
+            frame = _frame(grid, as_written=schema is not None)
         name = name or source_name(source)
         unsplit = np.isin(grid.lines, grid.unsplit)
-        table = Table(frame, grid.layout, grid.sheets, name, grid.notes, grid.lines, unsplit)
+        table = Table(
+            frame,
+            grid.layout,
+            grid.sheets,
+            name,
+            grid.notes,
+            grid.lines,
+            unsplit,
+            grid.label and tidy(grid.label),
+            tuple(map(tidy, grid.never_features)),
+        )
         # The frame holds the claim, because it may outlive its table.
         memory.hold(frame, int(frame.memory_usage(deep=True).sum()) + grid.lines.nbytes)
     pa.default_memory_pool().release_unused()
     return table
 
 
-def table_of_frame(frame: pd.DataFrame) -> Table:
+def table_of_frame(frame: pd.DataFrame, decimal: str | None = None) -> Table:
     """A copy of a frame from elsewhere, with the names and types that a file's would have."""
     rows, width = frame.shape
     check_shape(rows, width)
     named = list(frame.columns) != list(range(width))
-    headers = [tidy(str(name)) if named else "" for name in frame.columns]
-    names = unique_names([header or position_name(place) for place, header in enumerate(headers)])
+    names = _names([tidy(str(name)) if named else "" for name in frame.columns], [])
     columns = {}
-    with reserve_reading(int(frame.memory_usage(deep=True).sum())):
+    with Claim() as claim:
+        claim.cover(rows=rows, columns=width)
         for name, (_, cells) in zip(names, frame.reset_index(drop=True).items(), strict=True):
             if cells.dtype.kind not in "fiubmM" and not isinstance(cells.dtype, pd.StringDtype):
                 cells = cells.astype(object).map(cell_text, na_action="ignore").astype("str")
             columns[name] = cells
         copy = pd.DataFrame(columns, copy=True)
-    layout = Layout(decimal=frame.attrs.get("decimal"), header=frame.attrs.get("header", named))
+    set_decimal_mark(copy, DecimalMark(decimal, "stated") if decimal else decimal_mark_of(frame))
+    layout = Layout(header=frame.attrs.get("header", named))
     return Table(copy, layout, (), "table", [], 1 + np.arange(rows), np.zeros(rows, bool))
 
 
 def sheet_names(source: Source) -> tuple[str, ...]:
     """The sheets of a workbook. Anything else, or a broken workbook, has none."""
     try:
-        with Claims() as claims:
-            data, kind = load(source, claims)
-            return list_sheets(data, claims) if kind == "workbook" else ()
+        with Claim() as claim:
+            data, kind = load(source, claim)
+            return list_sheets(data, claim) if kind == "workbook" else ()
     except InputError:
         return ()

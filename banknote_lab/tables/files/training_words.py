@@ -42,6 +42,3 @@ class TrainingWords:
         words = _words(row)
         found = sum(category_key(word) in self.values for word in words)
         return 2 * found >= len(words) > 0 and not self.count_names(words)
-
-
-Known = TrainingWords

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import filterfalse, product
 
 import numpy as np
@@ -11,7 +10,6 @@ import pandas as pd
 
 from banknote_lab.errors import InputError
 from banknote_lab.tables.cells import (
-    LABEL_NAMES,
     NUMBER_GAPS,
     category_key,
     loose_key,
@@ -19,33 +17,16 @@ from banknote_lab.tables.cells import (
     position_name,
     read_categories,
 )
-from banknote_lab.tables.columns.banknotes import STEMS, recognise, stated_classes
-from banknote_lab.tables.columns.classes import read_classes
-from banknote_lab.tables.columns.roles import Profile
 from banknote_lab.tables.files.training_words import TrainingWords
-from banknote_lab.tables.matching.true_labels import read_truth
+from banknote_lab.tables.marks import DecimalMark
+from banknote_lab.tables.matching.banknotes import locate_copy, with_other_names
+from banknote_lab.tables.matching.places import Located, Places, is_headerless
+from banknote_lab.tables.matching.true_labels import read_labels
 from banknote_lab.tables.numerals import read_numbers
 from banknote_lab.tables.phrases import count, quote, quoted
 from banknote_lab.tables.schema import Column, Feature, Schema
 
 _JUDGED_ROWS = 1_000
-_COPY_ROWS = 2_000
-
-Places = dict[str, int]
-"""Where in a frame each of a model's columns is, by name."""
-
-
-@dataclass(frozen=True)
-class Located:
-    places: Places
-    by: str | None = None
-    """What the columns were matched by, unless it was their names."""
-    forged: str | None = None
-    """How the label spells Forged, if the rows themselves showed that."""
-
-
-def _exact_key(name: object) -> str:
-    return str(name)
 
 
 def _by_name(frame: pd.DataFrame, needed: Sequence[Column], schema: Schema) -> Places:
@@ -55,7 +36,7 @@ def _by_name(frame: pd.DataFrame, needed: Sequence[Column], schema: Schema) -> P
     # The training file's header decides, even if it put a feature's name over another's values.
     as_trained = {feature.header for feature in schema.features} <= set(free.values())
     fields = ("header", "name") if as_trained else ("name", "header")
-    for key, field in product((_exact_key, name_key, loose_key), fields):
+    for key, field in product((str, name_key, loose_key), fields):
         places = defaultdict(list)
         for place, header in free.items():
             places[key(header)].append(place)
@@ -70,16 +51,7 @@ def _by_name(frame: pd.DataFrame, needed: Sequence[Column], schema: Schema) -> P
             del free[fitting[0]]
         if all(column.name in found for column in needed):
             return found
-    for name, stem in STEMS.items() if schema.banknotes else ():
-        if len(fitting := [place for place in free if stem in free[place].lower()]) == 1:
-            found.setdefault(name, fitting[0])
-    return found
-
-
-def _is_headerless(frame: pd.DataFrame) -> bool:
-    """Whether the names only count the columns, as those of `read_table` or a NumPy array do."""
-    names, places = list(frame.columns), range(frame.shape[1])
-    return names in (list(places), [position_name(place) for place in places])
+    return with_other_names(frame, found, schema.label) if schema.banknotes else found
 
 
 def _can_be_label(cells: pd.Series, schema: Schema, expected: bool) -> bool:
@@ -87,8 +59,8 @@ def _can_be_label(cells: pd.Series, schema: Schema, expected: bool) -> bool:
     values = read_categories(cells, NUMBER_GAPS).values
     if expected and [category_key(value) for value in values.categories] in ([], ["0"], ["-1"]):
         return True
-    labels = read_truth(cells.rename(None), schema)
-    if labels is None or np.isnan(labels).all():
+    labels = read_labels(cells.rename(None), schema)
+    if labels is None:
         return False
     return bool(np.mean(np.isnan(labels) & (values.codes >= 0)) <= 0.02)  # A few may be mistyped.
 
@@ -115,7 +87,9 @@ def _by_position(frame: pd.DataFrame, schema: Schema, used: Sequence[Feature]) -
 
     def reads_words_as_numbers(way: Places) -> bool:
         columns = (start.iloc[:, way[f.name]] for f in used if f.kind == "number")
-        return any(len(read_numbers(cells, ".").unreadable) == len(start) for cells in columns)
+        return any(
+            len(read_numbers(cells, DecimalMark()).unreadable) == len(start) for cells in columns
+        )
 
     found = list(ways.values())
     return found if len(found) < 2 else list(filterfalse(reads_words_as_numbers, found)) or found
@@ -123,43 +97,10 @@ def _by_position(frame: pd.DataFrame, schema: Schema, used: Sequence[Feature]) -
 
 def _goes_by_position(frame: pd.DataFrame, schema: Schema, named: bool) -> bool:
     """`named` says whether names alone find all that is needed."""
-    if _is_headerless(frame):
+    if is_headerless(frame):
         return frame.attrs.get("header") is False or not named
     unnamed = all(f.name == position_name(f.position) for f in schema.features)
     return unnamed and not any(re.match(r"column \d", name_key(name)) for name in frame.columns)
-
-
-def _by_values(frame: pd.DataFrame, schema: Schema) -> Located | None:
-    """The columns of a copy of the banknotes, whatever it calls them."""
-    start = frame.iloc[:_COPY_ROWS]
-    columns = [
-        Profile(cells, place, frame.attrs.get("decimal"), named=True)
-        for place, (_, cells) in enumerate(start.items())
-    ]
-    if not (copy := recognise(columns)):
-        return None
-    places = {copy.names[c.header]: c.position for c in columns if c.header in copy.names}
-    for classes in filter(None, map(read_classes, columns)):
-        if forged := copy.forged_value(classes):
-            # A training file that named its classes may have turned them round.
-            unsure = _is_headerless(frame) and stated_classes(schema.label.header)
-            places[schema.label.name] = classes.column.position
-            return Located(places, "their values", None if unsure else forged)
-    return Located(places, "their values")
-
-
-def _as_banknotes(frame: pd.DataFrame, schema: Schema, found: Places) -> Located | None:
-    if copy := _by_values(frame, schema):
-        by_name = {} if _is_headerless(frame) else found
-        others = {
-            name: place for name, place in by_name.items() if place not in copy.places.values()
-        }
-        return Located(others | copy.places, copy.by, copy.forged)
-    numbered = {key: p for p, key in enumerate(map(loose_key, frame)) if re.fullmatch(r"v\d+", key)}
-    if sorted(numbered) == ["v1", "v2", "v3", "v4"]:  # As OpenML names them.
-        places = {name: numbered[f"v{number}"] for number, name in enumerate(STEMS, 1)}
-        return Located(found | places, "position")
-    return None
 
 
 def _check_first_line(frame: pd.DataFrame, schema: Schema) -> None:
@@ -169,25 +110,28 @@ def _check_first_line(frame: pd.DataFrame, schema: Schema) -> None:
         raise InputError(
             f"The line {quote(', '.join(title))} names the model's columns, but was skipped "
             f"because it does not fit the rows' {frame.shape[1]} values. Put quotes around values "
-            "with a separator in them. If it is a title, skip it and read with header=False."
+            "with a separator in them. If it is a title, skip it and read the rest as data."
         )
     header = [re.sub(r" \(\d+\)$", "", str(name)) for name in frame.columns]
     for line, role in ((header, "the header"), (title, "a title")):
         if words.is_data(line):
             raise InputError(
                 f"The line {quote(', '.join(line))} was taken for {role}, but holds values that "
-                "the model knows. Read the file without a header (header=False, skip_lines=0)."
+                "the model knows. Read the file without a header, and skip no lines."
             )
 
 
 def locate(frame: pd.DataFrame, schema: Schema, used: Sequence[Feature]) -> Located:
+    own_names = ([feature.name for feature in features] for features in (schema.features, used))
+    if list(frame.columns) in own_names and "header" not in frame.attrs:
+        return Located({str(name): place for place, name in enumerate(frame.columns)})
     found = _by_name(frame, used, schema)
     missing = [feature.name for feature in used if feature.name not in found]
     by_position = _goes_by_position(frame, schema, not missing)
     if not missing and not by_position:
         return Located(found)
     _check_first_line(frame, schema)
-    notes = _as_banknotes(frame, schema, found) if schema.banknotes else None
+    notes = locate_copy(frame, found, schema.label) if schema.banknotes else None
     if notes and all(feature.name in notes.places for feature in used):
         return notes
     if by_position:
@@ -207,28 +151,22 @@ def locate(frame: pd.DataFrame, schema: Schema, used: Sequence[Feature]) -> Loca
     )
 
 
-def locate_label(frame: pd.DataFrame, schema: Schema) -> tuple[pd.Series, str | None] | None:
-    """The label's cells, and how they spell Forged if the rows showed that.
-
-    The cells have no name if the file gave them none.
-    """
+def locate_label(
+    frame: pd.DataFrame, schema: Schema
+) -> tuple[pd.Series | None, dict[str, int] | None]:
+    """The label's cells, unnamed if the file gave them no name, and their coding if it is known."""
+    label = schema.label
     try:
-        found = _by_name(frame, [*schema.features, schema.label], schema)
+        found = _by_name(frame, [*schema.features, label], schema)
     except InputError:
-        return None
-    by_position = _goes_by_position(frame, schema, schema.label.name in found)
-    renamed = by_position or any(name not in found for name in STEMS)
-    copy = _by_values(frame, schema) if schema.banknotes and renamed else None
-    if copy and schema.label.name in copy.places:
+        return None, None
+    copy = locate_copy(frame, found, label) if schema.banknotes else None
+    if copy and label.name in copy.places:
         found = copy.places
-    elif by_position:
+    elif _goes_by_position(frame, schema, label.name in found):
         ways = _by_position(frame, schema, schema.features)
         found = ways[0] if len(ways) == 1 else {}
-    place = found.get(schema.label.name)
-    if place is None and schema.banknotes:
-        likely = (name_key(name) in LABEL_NAMES or stated_classes(str(name)) for name in frame)
-        place = next((place for place, is_likely in enumerate(likely) if is_likely), None)
-    if place is None:
-        return None
-    cells = frame.iloc[:, place]
-    return cells.rename(None) if _is_headerless(frame) else cells, copy.forged if copy else None
+    if label.name not in found:
+        return None, None
+    cells = frame.iloc[:, found[label.name]]
+    return cells.rename(None) if is_headerless(frame) else cells, copy.coding if copy else None

@@ -120,7 +120,8 @@ def test_the_positive_class_can_be_picked(shop, csv):
         ([f"N-{row}" for row in range(40)], "an ID"),
         ([f"It was seen {row} times" for row in range(40)], "free text"),
         (["2024-01-31", "2024-02-01 10:00", "1/31/24", "31 Jan 2024"] * 10, "dates"),
-        ([f"{row}.5 kg" for row in range(40)], "with a unit"),
+        ([f"{row}.5 {'kg' if row % 2 else 'lb'}" for row in range(40)], "units differ"),
+        ([f"{row}.5K" for row in range(40)], "multiply"),
         (3.5, "only one value"),
         (["same", "Same "] * 20, "only one value"),
         ("", "empty"),
@@ -149,7 +150,7 @@ def test_one_sign_of_an_id_earns_only_a_note(shop, csv):
     }
     dataset = read_dataset(csv(shop.assign(**columns)[[*columns, *shop]]))
     assert list(dataset.features)[:3] == list(columns)
-    assert all("may be an ID" in note(dataset, name) for name in columns)
+    assert all(name in note(dataset, "may be an ID") for name in columns)
     ids = {
         "customer number": RANDOM.choice(range(10_000, 90_000), 200, replace=False),
         "serial no": columns["cell number"],

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from banknote_lab.errors import InputError
-from banknote_lab.tables.matching.features import true_labels
+from banknote_lab.tables.matching.rows import match_rows
 from banknote_lab.tables.reading import LabelNeeded, read_dataset
 
 
@@ -19,7 +19,7 @@ def test_fifty_classes_train_as_they_are_and_numbers_keep_their_order():
     assert dataset.classes == tuple(map(str, range(50)))
     assert dataset.codes.tolist() == frame["label"].tolist()
     assert "near miss" in dataset.notes[0]
-    np.testing.assert_array_equal(true_labels(frame, dataset.schema), dataset.codes)
+    np.testing.assert_array_equal(match_rows(frame, dataset.schema).labels, dataset.codes)
     with pytest.raises(LabelNeeded, match="at most 50 classes"):
         read_dataset(table(300, label=[f"k{number}" for number in range(51)]))
 

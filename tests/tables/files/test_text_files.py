@@ -50,6 +50,11 @@ def rows(frame):
         ("# a b\n1 2\n3 4", ["a", "b"], [[1, 2], [3, 4]]),
         ("# a,b\n1,2\n3,4", ["a", "b"], [[1, 2], [3, 4]]),
         ("# one, two\na,b\n1,2\n# three, four\n3,4\n5,6", ["a", "b"], [[1, 2], [3, 4], [5, 6]]),
+        (
+            "a b c\n1 2 3\n% two words\n4 5 6\n7 8 9",
+            ["a", "b", "c"],
+            [[1, 2, 3], [4, 5, 6], [7, 8, 9]],
+        ),
         ("#,name\n1,x\n2,y", ["#", "name"], [[1, "x"], [2, "y"]]),
         ("0,1,2\n1.5,2.5,3.5", ["0", "1", "2"], [[1.5, 2.5, 3.5]]),
         ("name,2023,2024\nx,1.5,2\ny,2.5,7", ["name", "2023", "2024"], None),
@@ -157,12 +162,6 @@ def test_every_part_of_the_layout_can_be_corrected():
     assert rows(read_table(b"a,b\n1,2", header=False)) == [["a", "b"], ["1", "2"]]
 
 
-def test_a_comma_that_could_mark_thousands_is_pointed_out():
-    table = open_table(b"a;b\n1,234;5\n2,345;6\n")
-    assert table.frame["a"].tolist() == [1.234, 2.345]
-    assert "decimals or thousands" in table.notes[0]
-
-
 @pytest.mark.parametrize(
     ("data", "layout", "cause"),
     [
@@ -170,7 +169,7 @@ def test_a_comma_that_could_mark_thousands_is_pointed_out():
         (b"\xef\xbb\xbf \r\n", {}, "empty"),
         (b",,\n,,\n", {}, "no values"),
         (b"a,b,c\n", {}, "header but no rows"),
-        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 4, {}, "binary"),
+        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 4, {}, "an image"),
         (bytes(500), {}, "binary"),
         (b"%PDF-1.7\n", {}, "PDF"),
         (b"<!DOCTYPE html>\n<html>", {}, "HTML"),

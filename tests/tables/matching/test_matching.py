@@ -4,13 +4,10 @@ import pytest
 
 from banknote_lab.errors import InputError
 from banknote_lab.tables.bundled import bundled_dataset
-from banknote_lab.tables.matching.features import (
-    category_key,
-    match,
-    parse_number,
-    split_line,
-    true_labels,
-)
+from banknote_lab.tables.cells import category_key
+from banknote_lab.tables.files.separators import split_line
+from banknote_lab.tables.matching.rows import match_rows
+from banknote_lab.tables.numerals import parse_number
 from banknote_lab.tables.reading import read_dataset, read_table
 
 NAMES = ["width", "income", "city"]
@@ -23,8 +20,12 @@ def trained(shop, csv):
     return read_dataset(csv(shop[["outcome", *NAMES]].assign(id=range(40))))
 
 
+def true_labels(frame, schema):
+    return match_rows(frame, schema, []).labels
+
+
 def first_row(data, dataset, names=None):
-    matched = match(read_table(data), dataset.schema, names or list(dataset.features))
+    matched = match_rows(read_table(data), dataset.schema, names or list(dataset.features))
     return matched.features.iloc[0].tolist()
 
 
@@ -71,7 +72,7 @@ def test_a_header_that_mixed_up_the_names_still_matches_its_own_file(notes, csv)
     data = csv(notes.set_axis(["skewness", "variance", "kurtosis", "entropy", "class"], axis=1))
     dataset = read_dataset(data)
     for frame in (read_table(data), dataset.features):
-        assert match(frame, dataset.schema, NOTE_NAMES).features.equals(notes[NOTE_NAMES])
+        assert match_rows(frame, dataset.schema, NOTE_NAMES).features.equals(notes[NOTE_NAMES])
 
 
 @pytest.mark.parametrize(
@@ -103,7 +104,7 @@ def test_any_frame_is_cleaned_as_in_training(trained):
         },
         index=list("wxyz"),
     )
-    matched = match(frame, trained.schema, NAMES)
+    matched = match_rows(frame, trained.schema, NAMES)
     expected = {
         "width": [1.5, np.nan, np.nan, np.nan],
         "income": [1, np.nan, np.nan, 4],
@@ -115,12 +116,12 @@ def test_any_frame_is_cleaned_as_in_training(trained):
 
 
 def test_an_array_matches_by_position():
-    matched = match(pd.DataFrame(np.eye(4, dtype=int)), bundled_dataset().schema, NOTE_NAMES)
+    matched = match_rows(pd.DataFrame(np.eye(4, dtype=int)), bundled_dataset().schema, NOTE_NAMES)
     assert (matched.features.to_numpy() == np.eye(4)).all()
 
 
 def test_a_dataset_s_own_features_are_not_copied(trained):
-    features = match(trained.features, trained.schema, NAMES).features
+    features = match_rows(trained.features, trained.schema, NAMES).features
     assert features.equals(trained.features)
     assert np.shares_memory(features["width"].to_numpy(), trained.features["width"].to_numpy())
     assert np.shares_memory(features["city"].array.codes, trained.features["city"].array.codes)

@@ -6,7 +6,7 @@ import pytest
 
 from banknote_lab.errors import InputError
 from banknote_lab.tables.bundled import bundled_dataset
-from banknote_lab.tables.matching.features import match, position_note, true_labels
+from banknote_lab.tables.matching.rows import match_rows
 from banknote_lab.tables.reading import Layout, open_table, read_dataset, read_table
 
 NOTE_NAMES = ["variance", "skewness", "kurtosis", "entropy"]
@@ -24,7 +24,7 @@ def trained(**choices):
 
 def rows(data, dataset, helped=True):
     frame = open_table(data, schema=dataset.schema if helped else None).frame
-    features = match(frame, dataset.schema, list(dataset.features)).features
+    features = match_rows(frame, dataset.schema, list(dataset.features)).features
     return features.astype(object).where(features.notna(), None).to_numpy().tolist()
 
 
@@ -40,7 +40,7 @@ def test_a_first_row_of_known_categories_is_data(text, xlsx):
     dataset, expected = trained(**SHAPES), [line.split(",") for line in text.split()]
     for data in (text.encode(), xlsx(a=expected), f"Colour,size,shape\n{text}".encode()):
         assert rows(data, dataset) == expected
-    with pytest.raises(InputError, match="header=False"):
+    with pytest.raises(InputError, match="without a header|no rows"):
         rows(text.encode(), dataset, helped=False)
 
 
@@ -52,7 +52,7 @@ def test_rows_wider_than_the_header_are_never_shifted(body):
     for layout in (Layout(), Layout(header=True)):
         with pytest.raises(InputError, match="2 names, but the rows have 3"):
             open_table(data, layout, schema=dataset.schema)
-    with pytest.raises(InputError, match=r"does not fit.*header=False"):
+    with pytest.raises(InputError, match=r"does not fit.*skip it"):
         rows(data, dataset, helped=False)
 
 
@@ -76,8 +76,8 @@ def test_only_classes_and_placeholders_stand_for_the_label():
 
 def test_matching_by_position_is_spelt_out():
     schema, names = trained(**MONEY).schema, list(MONEY)
-    assert position_note(read_table(b"balance,age\n1,2"), schema, names) is None
-    assert position_note(read_table(b"40,3,1"), schema, names) == (
+    assert match_rows(b"balance,age\n1,2", schema, names).notes == []
+    assert match_rows(b"40,3,1", schema, names).notes[0] == (
         'Columns were matched by position: column 1 as "age", column 2 as "balance" '
         "and column 3 as the label."
     )
@@ -96,7 +96,7 @@ def test_blanks_that_mean_something_are_a_category():
         ["x", "(blank)", "a", "q"],
         ["x,1,a,p,7", None, None, None],
     ]
-    assert match(dataset.features, dataset.schema, list(dataset.features)).features.equals(
+    assert match_rows(dataset.features, dataset.schema, list(dataset.features)).features.equals(
         dataset.features
     )
 
@@ -122,10 +122,10 @@ def test_a_label_s_name_is_believed(notes, csv, name, yes_is_forged, words):
     assert ((dataset.labels == "Forged") == forged).all()
     assert any("was believed" in note for note in dataset.notes) != yes_is_forged
     for schema in (dataset.schema, bundled_dataset().schema):
-        np.testing.assert_array_equal(true_labels(read_table(data), schema), forged)
+        np.testing.assert_array_equal(match_rows(read_table(data), schema).labels, forged)
     bare = read_table(data.split(b"\n", 1)[1])
-    np.testing.assert_array_equal(true_labels(bare, dataset.schema), forged)
-    assert true_labels(notes, dataset.schema) is None
+    np.testing.assert_array_equal(match_rows(bare, dataset.schema).labels, forged)
+    assert match_rows(notes, dataset.schema).labels is None
 
 
 def test_renamed_copies_of_the_banknotes_match(notes, csv):
@@ -140,12 +140,14 @@ def test_renamed_copies_of_the_banknotes_match(notes, csv):
         (csv(turned, header=False), notes),
     ):
         frame = read_table(data)
-        np.testing.assert_array_equal(match(frame, schema, NOTE_NAMES).features, kept[NOTE_NAMES])
-        np.testing.assert_array_equal(true_labels(frame, schema), kept["class"])
-        assert position_note(frame, schema, NOTE_NAMES)
+        np.testing.assert_array_equal(
+            match_rows(frame, schema, NOTE_NAMES).features, kept[NOTE_NAMES]
+        )
+        np.testing.assert_array_equal(match_rows(frame, schema).labels, kept["class"])
+        assert match_rows(frame, schema).notes
 
 
-@pytest.mark.parametrize("thing", ["rows.csv", {"variance": [1]}, np.eye(4), pd.Series([1])])
-def test_only_a_frame_can_be_matched(thing):
-    with pytest.raises(InputError, match="must be a DataFrame"):
-        match(thing, bundled_dataset().schema, NOTE_NAMES)
+@pytest.mark.parametrize("thing", [{"variance": [1]}, np.eye(4), pd.Series([1])])
+def test_only_a_frame_or_a_file_can_be_matched(thing):
+    with pytest.raises(InputError, match="Cannot read a table from"):
+        match_rows(thing, bundled_dataset().schema, NOTE_NAMES)
