@@ -10,15 +10,13 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from banknote_lab.errors import InputError
-from banknote_lab.hosting.limits import MIN_ROWS
+from banknote_lab.hosting.limits import MAX_GENERATED_ROWS, MAX_NOISE, MIN_ROWS
 from banknote_lab.paths import APP_FOLDER
 from banknote_lab.tables.dataset import Dataset
 from banknote_lab.tables.schema import Feature, Label, Notation, Schema
 
 # Links name these tables, so their rows must never change. RandomState's streams are frozen.
 SHAPE_ROWS = 600
-MAX_GENERATED_ROWS = 5_000
-MAX_NOISE = 0.5
 
 Examples = tuple[pd.DataFrame, ArrayLike]
 """Features, and each row's class as a number."""

@@ -4,9 +4,8 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from banknote_lab.hosting.limits import MAX_CLASSES
 from banknote_lab.tables.cells import category_key, say_nothing_alone
-
-MAX_CLASSES = 50
 
 
 class _Frozen(BaseModel):

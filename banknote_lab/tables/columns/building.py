@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from banknote_lab.errors import InputError
 from banknote_lab.hosting import memory
 from banknote_lab.hosting.limits import MIN_ROWS
-from banknote_lab.tables.cells import cell_text, name_key
+from banknote_lab.tables.cells import name_key
 from banknote_lab.tables.columns.banknotes import Copy, recognise
 from banknote_lab.tables.columns.labelling import check_sizes, label_notes, label_rows
 from banknote_lab.tables.columns.labels import Candidates, LabelChoice, chosen_label, find_label
@@ -166,24 +166,24 @@ def _assign_roles(
 
 
 def _check_marks(draft: _Draft, roles: tuple[ColumnRole, ...]) -> None:
-    for column, role in zip(draft.columns, roles, strict=True):
-        if role.role == "number" and len(rows := column.numbers.unsettled):
+    """Ask about the likes of `3.500` where nothing settles them, and note a guess."""
+    doubtful = list(draft.table.frame.attrs.get("in_doubt", {}).values())
+    for column in (column for column in draft.columns if roles[column.position].role == "number"):
+        if len(rows := column.numbers.unsettled):
+            cell, line = quote(column.cells.iloc[rows[0]]), on_lines(draft.lines[rows[0]])
             raise InputError(
-                f"{quote(cell_text(column.cells.iloc[rows[0]]))} on {on_lines(draft.lines[rows[0]])} "
-                f"of {quote(column.header)} could have a mark for thousands or for decimals. "
-                "Choose the decimal mark: a point if a thousand is 1,000, or a comma if it is 1.000."
+                f"The mark in {cell} on {line} of {quote(column.header)} could be for thousands "
+                "or decimals. Choose the decimal mark: a point if a thousand is written 1,000, "
+                "or a comma if it is written 1.000."
             )
-    decimal, numeric = (
-        draft.columns[0].decimal,
-        (c for c in draft.columns if roles[c.position].role == "number"),
-    )
-    doubts = [column.numbers.doubt.example for column in numeric if column.numbers.doubt]
-    doubts += draft.table.frame.attrs.get("in_doubt", {}).values()
-    if doubts and decimal.basis == "guessed":
-        taken = "decimals" if decimal.mark in doubts[0] else "thousands"
+        if column.numbers.doubt:
+            doubtful.append(column.numbers.doubt.example)
+    decimal = decimal_mark_of(draft.table.frame)
+    if doubtful and decimal.basis == "guessed":
+        taken = "decimals" if decimal.mark in doubtful[0] else "thousands"
         draft.notes.append(
-            f"The mark in {quote(doubts[0])} could be for decimals or thousands, and was read as "
-            f"marking {taken}. If that is wrong, choose the other decimal mark."
+            f"The mark in {quote(doubtful[0])} could be for thousands or decimals, and was read "
+            f"as marking {taken}. If that is wrong, choose the other decimal mark."
         )
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from banknote_lab.errors import InputError
-from banknote_lab.hosting.limits import MIN_CLASS_ROWS
+from banknote_lab.hosting.limits import MAX_CLASSES, MIN_CLASS_ROWS
 from banknote_lab.tables.cells import (
     GAPS,
     NO,
@@ -22,7 +22,6 @@ from banknote_lab.tables.cells import (
 from banknote_lab.tables.columns.profile import FEW_VALUES, Profile
 from banknote_lab.tables.numerals import is_number, parse_numbers
 from banknote_lab.tables.phrases import listed, quote, quoted
-from banknote_lab.tables.schema import MAX_CLASSES
 
 _YES_LIKE = YES | {"+", "pos", "positive", "on"}
 _NO_LIKE = NO | {"-", "-1", "neg", "negative", "off"}

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from banknote_lab.hosting.limits import MIN_ROWS
+from banknote_lab.hosting.limits import MAX_CLASSES, MIN_ROWS
 from banknote_lab.tables.cells import (
     GAPS,
     Categories,
@@ -22,7 +22,7 @@ from banknote_lab.tables.cells import (
 from banknote_lab.tables.dataset import Role
 from banknote_lab.tables.marks import DecimalMark
 from banknote_lab.tables.numerals import BOUND, SIGNS, Numbers, read_numbers
-from banknote_lab.tables.schema import MAX_CLASSES, Feature, Notation
+from banknote_lab.tables.schema import Feature, Notation
 
 FEW_VALUES = 10
 MANY_VALUES = 50

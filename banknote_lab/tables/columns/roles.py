@@ -16,6 +16,7 @@ from banknote_lab.tables.dataset import Role
 from banknote_lab.tables.phrases import count
 
 _ID_WORDS = {"id", "uuid", "guid", "identifier", "unnamed", "rowid", "rownames"}
+_ID_NAMES = {"name", "fullname", "email", "emailaddress", "mrn", "pid", "uid", "ssn"}
 _WEAK_ID_WORDS = {"index", "idx", "no", "nr", "num", "number", "code", "key", "serial", "row"}
 _WEAK_ID_WORDS |= {"#", "№", "phone", "account", "ref"}
 _OWNER = re.compile(
@@ -50,8 +51,9 @@ def _is_date(column: Profile) -> bool:
 
 def _is_named_id(column: Profile) -> bool:
     """`patient_id` is an ID though it repeats. A `type_id` with a few values is a category."""
-    owner = _OWNER.fullmatch("".join(column.words))
-    if not (owner or _ID_WORDS & {*column.words[:1], *column.words[-1:]}):
+    name = "".join(column.words)
+    owner = _OWNER.fullmatch(name)
+    if not (owner or name in _ID_NAMES or _ID_WORDS & {*column.words[:1], *column.words[-1:]}):
         return False
     if column.is_numeric and not column.is_whole:
         return False

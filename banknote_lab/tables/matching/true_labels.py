@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from banknote_lab.hosting.limits import MAX_CLASSES
 from banknote_lab.tables.cells import NO, NUMBER_GAPS, YES, category_key, read_categories
 from banknote_lab.tables.matching.banknotes import note_coding
-from banknote_lab.tables.schema import MAX_CLASSES, Schema
+from banknote_lab.tables.schema import Schema
 
 
 def _with_synonyms(trained: dict[str, int]) -> dict[str, int]:

@@ -24,6 +24,11 @@ def test_an_id_that_repeats_is_no_feature(name, people, visits, spell):
     assert dataset.ids[name].tolist() == cells
 
 
+@pytest.mark.parametrize("name", ["name", "E-mail", "MRN", "pid"])
+def test_other_names_for_a_person_are_ids_too(name):
+    assert list(read(600, **{name: [f"p{row // 6}" for row in range(600)]}).ids) == [name]
+
+
 def test_many_categories_and_large_amounts_stay_features():
     columns = {
         "shop": [f"s{number}" for number in RANDOM.integers(0, 200, 20_000)],

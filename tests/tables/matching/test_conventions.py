@@ -9,7 +9,7 @@ from banknote_lab.tables.matching.rows import match_rows
 from banknote_lab.tables.matching.typed import match_line, match_typed, write_value
 from banknote_lab.tables.reading import open_table, read_dataset, read_table
 
-WEIGHTS, RATES = np.linspace(100, 9_000, 40) + np.arange(40) % 7, np.linspace(1, 99, 40)
+WEIGHTS, RATES = np.geomspace(9_000, 100, 40), np.linspace(1, 99, 40)
 TRAINING = {
     "comma thousands": [f"{weight:,.0f}" for weight in WEIGHTS],
     "point thousands": [f"{weight:,.1f}".translate({44: 46, 46: 44}) for weight in WEIGHTS],
@@ -75,7 +75,7 @@ def test_the_training_column_settles_what_is_ambiguous(kind, cell, value):
         ("fractions", "0.5%", 'size is in "%"'),
         ("percent", "80", 'size has no "%"'),
         ("dollars", "€500", 'size is in "€", but the training rows had "$"'),
-        ("kilos", "80 lb", 'size is in "lb", but the training rows had "kg"'),
+        ("kilos", "80lb", 'size is in "lb", but the training rows had "kg"'),
     ],
 )
 def test_a_real_conflict_names_the_column(kind, cell, why):

@@ -40,7 +40,7 @@ def test_a_first_row_of_known_categories_is_data(text, xlsx):
     dataset, expected = trained(**SHAPES), [line.split(",") for line in text.split()]
     for data in (text.encode(), xlsx(a=expected), f"Colour,size,shape\n{text}".encode()):
         assert rows(data, dataset) == expected
-    with pytest.raises(InputError, match="without a header|no rows"):
+    with pytest.raises(InputError, match="without a header"):
         rows(text.encode(), dataset, helped=False)
 
 
