@@ -81,7 +81,6 @@ class Tour:
         self.page("Train")
         visitor.type("Hidden layers", str(60 + number))
         self.click(TRAINING, visitor.button("Train"))
-        visitor.type("Hidden layers", "64")
         self.click("Train: a cached run", visitor.button("Train"))
         visitor.sees("From the cache")
         self.click("Train: log scale", visitor.main.get_by_text("Log scale"))
@@ -119,7 +118,7 @@ def report(title: str, times: dict[str, list[float]], judge_training: bool) -> N
 def launch_seconds(browser: Browser, command: tuple[str, ...]) -> float:
     visitor, start = Visitor(browser), time.perf_counter()
     with serve(command) as server:
-        visitor.page.goto(server.url)
+        visitor.page.goto(f"{server.url}/train" if command == APP else server.url)
         visitor.page.locator(".scatterlayer .js-line").first.wait_for(state="attached")
         taken = time.perf_counter() - start
     visitor.context.close()

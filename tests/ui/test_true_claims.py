@@ -76,7 +76,7 @@ def test_an_error_leaves_every_page_with_its_cause(app, session):
 
 
 def test_a_range_has_no_exponent(app, session):
-    rows = [f"{200_000 + 6_000 * n + n % 7},{n % 5}.5,{'ab'[n > 50]}" for n in range(100)]
+    rows = [f"{200_000 + 6_000 * n}.25,{n % 5}.5,{'ab'[n > 50]}" for n in range(100)]
     session.use(read_dataset("\n".join(["price,rooms,class", *rows]).encode()))
     settle(session)
     assert re.search(r"Range 2\d\d,\d{3} to 7\d\d,\d{3}", words(show(app, "classify")))
