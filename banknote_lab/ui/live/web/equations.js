@@ -1,0 +1,43 @@
+// One step: a row's equations, with the digits that Python chose.
+
+import { element, partsOf } from "./dom.js";
+import { showChips } from "./controls.js";
+
+export class Equations {
+  constructor(root, act) {
+    Object.assign(this, { root, act, parts: partsOf(root) });
+    const { row, wrong, small } = this.parts;
+    row.onchange = () => row.reportValidity() && act({ do: "pick", row: row.valueAsNumber });
+    wrong.onclick = () => act({ do: "pick", row: null });
+    small.onclick = () => act({ do: "shrink" });
+  }
+
+  show(step) {
+    const { parts } = this;
+    Object.assign(parts.row, { max: step.rows, value: step.row });
+    parts.about.textContent = step.about;
+    parts.cut.hidden = step.fits;
+    parts.small.hidden = !step.canShrink;
+    showChips(parts.stages, step.stages, ({ name }) =>
+      this.act({ do: "set", name: "stage", value: name }),
+    );
+    parts.lines.replaceChildren(...step.lines.map(lineOf));
+    if (step.stage !== this.stage) parts.sheet.scrollTop = 0;
+    this.stage = step.stage;
+  }
+}
+
+function lineOf({ equation, meaning, terms }) {
+  const title = element("p", {}, element("b", {}, equation), element("span", {}, meaning));
+  const sum = element("div", { className: "sum" }, ...terms.map(termOf));
+  return element("div", { className: "line" }, title, sum);
+}
+
+/** A sign or a function's name, or else a matrix over its name. */
+function termOf(term) {
+  if (typeof term === "string") return element("span", { className: "sign" }, term);
+  const rowOf = (cells) => element("tr", {}, ...cells.map((cell) => element("td", {}, cell)));
+  const isNumber = term.cells.length === 1 && term.cells[0].length === 1;
+  const table = element("table", { className: isNumber ? "" : "matrix" }, ...term.cells.map(rowOf));
+  return element("figure", {}, table, element("figcaption", {}, term.name));
+}
