@@ -1,11 +1,10 @@
-from banknote_lab.ui import shell, widgets
-from banknote_lab.ui.panels.inside import PANELS
+import streamlit as st
+
+from banknote_lab.ui import shell
+from banknote_lab.ui.panels import inside
 
 session = shell.enter_page()
-run = shell.require_run(session, "Looking inside needs a training run and its rows.")
+exchange = inside.current_exchange(session)
 
-name, tab = widgets.open_tab(session, "inside")
-with tab:
-    PANELS[name](session, run)
-
-shell.next_steps(train="Train another network", data="Try another table")
+st.html(inside.NEVER_FADED)
+inside.live_picture(session, exchange)

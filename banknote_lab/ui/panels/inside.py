@@ -1,145 +1,115 @@
-"""The parts of the Inside page."""
+"""The Inside page: a sandbox that opens on the run on show."""
 
-from functools import partial
+from functools import cache
+from pathlib import Path
+from typing import Any
 
-import numpy as np
-import pandas as pd
 import streamlit as st
 
-from banknote_lab.analysis import walkthrough
-from banknote_lab.analysis.plane import Plane
-from banknote_lab.charts.diagram import strongest_first
-from banknote_lab.charts.learning import replay, unit_gallery
-from banknote_lab.runs import phrases
-from banknote_lab.runs.run import Run
-from banknote_lab.ui import widgets
-from banknote_lab.ui.binding import bound, select, view
+from banknote_lab.analysis.sandbox.sandbox import Sandbox
+from banknote_lab.analysis.sandbox.setup import Setup
+from banknote_lab.errors import InputError
+from banknote_lab.paths import APP_FOLDER
+from banknote_lab.runs.run import Run, run_key
+from banknote_lab.ui import shell
+from banknote_lab.ui.live import component
+from banknote_lab.ui.live.exchange import Exchange, Request
 from banknote_lab.ui.state.session import Session
-from banknote_lab.ui.text import plain
-from nn.trace import Step, trace_step
 
-GALLERY_UNITS = 9
-STAGES = {"forward": "1 Forward", "cost": "2 Cost", "backward": "3 Backward", "update": "4 Update"}
-
-
-def play(session: Session, run: Run) -> None:
-    stage, guide = st.columns([3, 2], gap="medium")
-    with guide:
-        pair = widgets.pick_two_features(session, run.model.encoder.names)
-        plane = pair and Plane.of(run.model, *pair)
-        unit = session.view.unit if plane and run.settings.layers else None
-        if plane and run.settings.layers:
-            select(
-                "Shade the plane by",
-                range(run.settings.layers[0] + 1),
-                *("unit", unit or 0, lambda n: setattr(session.view, "unit", n or None)),
-                format_func=lambda n: f"first-layer unit {n}" if n else "the network's answer",
-            )
-        st.markdown(
-            "Press **Play**, or drag the slider. Three things move together:\n"
-            "- **The plane** shows what the network answers at each place.\n"
-            "- **The links** are its weights: teal positive, violet negative, thick strong.\n"
-            "- **The dot** on the cost curve shows how far training has come."
-        )
-        if plane:
-            widgets.slice_caption(plane.held())
-        else:
-            st.caption("The plane needs two features, so it is left out.")
-    with stage:
-        build = partial(replay, run, plane, unit - 1 if unit else None)
-        widgets.chart(session, "Training, replayed", build, pair, unit)
+REQUEST = "inside.request"
+# While an answer is on its way, Streamlit would fade the picture that is still playing.
+NEVER_FADED = "<style>.st-key-live-inside { opacity: 1 !important }</style>"
 
 
-def units(session: Session, run: Run) -> None:
-    if not run.settings.layers:
-        st.info("Logistic regression has no hidden units. Add a layer on the Train page.")
-        return
-    pair = widgets.pick_two_features(session, run.model.encoder.names)
-    if pair is None:
-        st.info("This view needs two features. Switch on another on the Data page.")
-        return
-    ranked, first = strongest_first(run.model.network, 1).tolist(), 0
-    if len(ranked) > GALLERY_UNITS:
-        first = st.selectbox(
-            "Units, the strongest first",
-            range(0, len(ranked), GALLERY_UNITS),
-            format_func=lambda at: f"{at + 1} to {min(at + GALLERY_UNITS, len(ranked))}",
-            width=240,
-        )
-    plane = Plane.of(run.model, *pair)
-    build = partial(unit_gallery, plane, ranked[first : first + GALLERY_UNITS])
-    with st.container(width=560):
-        widgets.chart(session, "Each first-layer unit's view", build, pair, first)
-    st.caption(
-        "Each unit can only draw one straight edge: teal where its output is high, violet where "
-        "it is below zero. Later layers combine these edges into curves."
-    )
-    widgets.slice_caption(plane.held())
+@cache
+def _files() -> dict[str, str]:
+    script = Path(component.__file__).with_name("network_from_scratch.py")
+    downloads = script, APP_FOLDER / "data" / "banknote.csv"
+    return component.web_files() | {path.name: path.read_text("utf-8") for path in downloads}
 
 
-def _gradient_check(step: Step) -> None:
-    st.markdown("**Is the backward pass right?** Nudge one weight, and see how the cost moves.")
-    table = pd.DataFrame(
-        {
-            "Weight": f"W{check.layer + 1}[{check.unit + 1}, {check.source + 1}]",
-            "Backward pass": f"{check.backward:.8g}",
-            "Finite difference": f"{check.finite_difference:.8g}",
-        }
-        for check in step.checks
-    )
-    st.table(table, border="horizontal", hide_index=True)
-    st.caption(f"They differ by at most {walkthrough.largest_disagreement(step):.1e}.")
+def _linked_setup(session: Session, run: Run) -> Setup:
+    """What the link asked for. Version 1 named Inside's choices among the other pages'."""
+    view, base = session.view, Setup.of_run(run)
+    setup = base.changed(x=view.x, y=view.y)
+    if session.tabs.pop("inside", None) == "step":
+        row = view.row or int(run.split.train[0]) + 1
+        setup = setup.changed(view="step", row=row, stage=view.step, epoch=min(view.epoch, base.epoch))
+    setup, faults = Setup.from_query(session.table.sandbox_link, setup)
+    session.link_faults += faults
+    return setup
 
 
-def one_step(session: Session, run: Run) -> None:
-    asked, stage, networks = session.view.epoch, session.view.step, dict(run.snapshots)
-    row = session.view.row or int(run.split.train[0]) + 1
-    epoch = min(networks, key=lambda kept: abs(kept - asked))
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        rows = len(run.dataset.features)
-        st.number_input("Row", 1, rows, width=150, **bound(*view(session, "row", row)))
-        select("Weights as at epoch", networks, *view(session, "epoch", epoch), width=170)
-        st.segmented_control(
-            "Stage",
-            list(STAGES),
-            required=True,
-            format_func=STAGES.__getitem__,
-            size="large",
-            wrap=True,
-            **bound(*view(session, "step", stage), "default"),
-        )
-    if epoch != asked:
-        st.warning(f"The weights of epoch {asked:,} were not kept. These are the nearest.")
-
-    model, rate = run.model, run.settings.learning_rate
-    label = int(run.dataset.is_positive[row - 1])
-    inputs = model.encoder.encode(run.values(np.array([row - 1])))[0]
-    step = session.remember(
-        ("step", row, epoch), lambda: trace_step(networks[epoch], inputs, label, rate)
-    )
-    st.markdown(
-        f"Row {row:,} is **{plain(model.classes[label])}**, so *y* = {label}. Its features, as "
-        f"the network gets them, are *A*₀. These weights give {plain(model.classes[1])} a "
-        f"probability of {phrases.chance(step.probability)}."
-    )
-    activation = run.settings.activation
-    lines = {
-        "forward": partial(walkthrough.forward_lines, step, activation),
-        "cost": partial(walkthrough.cost_lines, step, label),
-        "backward": partial(walkthrough.backward_lines, step, activation, label),
-        "update": partial(walkthrough.update_lines, step, rate),
-    }[stage]()
-    for line in lines:
-        st.markdown(f"${line.equation}$ &emsp; :gray[{line.meaning}]")
-        st.latex(rf"\small {line.numbers}")
-    if stage == "backward":
-        _gradient_check(step)
-    elif stage == "update":
-        st.markdown(f"This row's cost goes from **{step.cost:.6g}** to **{step.cost_after:.6g}**.")
-        st.caption(
-            "This is plain gradient descent on one row. Training averages the slopes of many rows "
-            "and adds the penalty's, and Adam and L-BFGS make cleverer steps from the same slopes."
-        )
+def _open(session: Session, run: Run, name: str) -> Exchange:
+    table, faults = session.table, len(session.link_faults)
+    if table.sandbox:
+        table.sandbox_link = {}
+    try:
+        sandbox = Sandbox(run, _linked_setup(session, run))
+    except InputError as error:
+        if not table.sandbox_link:
+            st.warning(str(error))
+            st.stop()
+        session.link_faults.append(str(error))
+        sandbox = Sandbox(run)
+    exchange = table.sandbox = Exchange(sandbox, name)
+    exchange.unit, session.view.unit = session.view.unit, None
+    if len(session.link_faults) > faults:
+        st.rerun()  # They are shown above the page.
+    return exchange
 
 
-PANELS = {"play": play, "units": units, "step": one_step}
+def current_exchange(session: Session) -> Exchange:
+    """The visitor's sandbox as they left it, unless another run is now on show."""
+    exchange: Exchange | None = session.table.sandbox
+    if exchange and session.run is None and len(exchange.run_keys) > 1:
+        return exchange  # The run that it asked for is still to come, or has diverged.
+    run = shell.require_run(session, "Looking inside needs a training run and its rows.")
+    assert session.shown is not None
+    name = f"Run {session.shown.number}"
+    if not exchange or run.key not in exchange.run_keys:
+        return _open(session, run, name)
+    if run.key != exchange.sandbox.run.key:
+        exchange.sandbox.run, exchange.run_name = run, name
+        exchange.notice = _handed_over(exchange.sandbox, name)
+        exchange.renew()
+    elif run.dataset.classes != exchange.sandbox.run.dataset.classes:
+        return _open(session, run, name)
+    return exchange
+
+
+def _handed_over(sandbox: Sandbox, name: str) -> str:
+    if left_out := sandbox.left_out:
+        return f"{name} has these settings, without the {' and '.join(left_out)}."
+    same = "settings, on all the rows" if sandbox.material.is_sample else "very weights"
+    return f"{name} has these {same}." * (sandbox.run.settings == sandbox.run_settings(sandbox.setup.epoch))
+
+
+def _train(session: Session, exchange: Exchange) -> None:
+    sandbox, exchange.wants_training = exchange.sandbox, False
+    settings = sandbox.run_settings(sandbox.setup.epoch)
+    if sandbox.dataset is not session.dataset and sandbox.dataset.bundled:
+        session.table.sandbox, session.table.sandbox_link = None, {}
+        session.use(sandbox.dataset)
+        session.table.sandbox = exchange
+    exchange.run_keys = {run_key(sandbox.dataset, settings), session.run.key if session.run else ""}
+    session.train(settings)
+
+
+def _note_request(request: Any) -> None:
+    st.session_state[REQUEST] = request
+
+
+@st.fragment
+def live_picture(session: Session, exchange: Exchange) -> None:
+    request = Request.model_validate(st.session_state.pop(REQUEST, None) or {})
+    message, sandbox = exchange.answer(request), exchange.sandbox
+    if exchange.wants_training:
+        _train(session, exchange)
+        st.session_state[REQUEST] = request  # To be answered once the page has been drawn again.
+        st.rerun()
+    # A batch of epochs ahead means that it is playing, and the address can wait for the pause.
+    if request.action or request.start <= request.epoch:
+        session.table.sandbox_link = sandbox.setup.to_query(Setup.of_run(sandbox.run))
+        shell.write_address(session)
+    component.show("inside", message, None if request.id else _files(), _note_request)

@@ -68,6 +68,7 @@ class Inside {
     parts.fewer.onclick = () => act({ do: "deepen", by: -1 });
     parts.more.onclick = () => act({ do: "deepen", by: 1 });
     parts.test.onchange = () => set("show_test", parts.test.checked ? "yes" : "no");
+    parts.clear.onclick = () => act({ do: "clear" });
     parts.twist.onclick = () => this.#teach({ do: "twist" });
     parts.reopen.onclick = () => {
       player.pause();
@@ -136,7 +137,7 @@ class Inside {
     parts.slice.textContent = parts.slice.title = scene.slice;
     Object.assign(parts.twist, { hidden: !scene.twist, textContent: scene.twist });
     Object.assign(parts.reopen, { hidden: !scene.reopen, textContent: scene.reopen });
-    parts.script.href = `data:text/x-python;charset=utf-8,${encodeURIComponent(scene.script)}`;
+    parts.clear.hidden = !scene.hasPoints;
   }
 
   #showLegend() {
@@ -200,7 +201,10 @@ class Inside {
   }
 }
 
-export function start(root, send) {
+export function start(root, send, files) {
+  for (const link of root.querySelectorAll("a[download]")) {
+    link.href = `data:text/plain;charset=utf-8,${encodeURIComponent(files[link.download])}`;
+  }
   const inside = new Inside(root, send);
   return { receive: (message) => inside.receive(message), stop: () => inside.stop() };
 }

@@ -22,7 +22,7 @@ async function mount(parent, { page, files }, send) {
   root.innerHTML = `<style>${files["picture.css"]}${files[`${page}.css`]}</style>`;
   root.insertAdjacentHTML("beforeend", files[`${page}.html`]);
   parent.append(root);
-  return start(root.lastElementChild, send);
+  return start(root.lastElementChild, send, files);
 }
 
 export default function ({ parentElement, data, setTriggerValue }) {

@@ -1,0 +1,1 @@
+"""Training that can be watched, steered and wound back, apart from any run."""

@@ -1,0 +1,109 @@
+"""One-tap experiments. Each shows an effect, and then one change that undoes it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from banknote_lab.analysis.sandbox.setup import PLAIN, Setup
+from banknote_lab.settings import Settings
+
+_USUAL: dict[str, Any] = {
+    "activation": "tanh",
+    "solver": "adam",
+    "learning_rate": 0.03,
+    "batch_size": "all",
+    "penalty": 0,
+    "momentum": 0,
+    "split": "random",
+}
+
+
+@dataclass(frozen=True)
+class Lesson:
+    title: str
+    question: str
+    start: dict[str, Any]
+    look_for: str
+    twist_label: str
+    twist: dict[str, Any]
+    then: str
+    """What to look for after the twist."""
+
+    def setup(self, name: str, twisted: bool = False) -> Setup:
+        usual = Setup(table=self.start["table"], settings=Settings(**PLAIN, **_USUAL), lesson=name)
+        return usual.changed(**self.start | (self.twist if twisted else {}))
+
+    def is_twisted(self, setup: Setup) -> bool:
+        """Whether the settings that the lesson is about have left their start, by any route."""
+        first = self.setup("").settings
+        return bool(set(self.twist) & set(setup.settings.differences(first)))
+
+
+LESSONS = {
+    "xor": Lesson(
+        "Hidden layers",
+        "Why does XOR need a hidden layer?",
+        {"table": "xor", "layers": ()},
+        "Without one, the network can only draw one straight line, and no line parts opposite "
+        "corners. The cost stays near 0.69, which is that of tossing a coin.",
+        "Add a hidden layer",
+        {"layers": (4,)},
+        "Each hidden unit still draws one straight edge: see their pictures. The output weighs "
+        "those edges together, and that is enough to cut out the corners.",
+    ),
+    "overfitting": Lesson(
+        "Overfitting",
+        "Can a network learn its rows too well?",
+        {"table": "moons", "noise": 0.3, "rows": 100, "layers": (8, 8), "show_test": True},
+        "With few, noisy rows, the boundary bends around single points. The training cost falls "
+        "towards zero, while the cost on the hollow test rows turns and climbs.",
+        "Add a penalty",
+        {"penalty": 0.3},
+        "The penalty charges for large weights, so the links stay thin and the boundary smooth. "
+        "The training cost stays higher, but the test cost no longer runs away.",
+    ),
+    "rate": Lesson(
+        "Too high a rate",
+        "Do larger steps learn faster?",
+        {"table": "circles", "layers": (4,), "solver": "sgd", "learning_rate": 30},
+        "Only up to a point. These steps jump clean over the valley that they aim for, so the "
+        "boundary thrashes and the cost leaps about.",
+        "Lower the rate",
+        {"learning_rate": 1},
+        "With smaller steps the cost falls smoothly, and the boundary closes around the inner "
+        "ring. Try 0.01 too: a step can also be too small.",
+    ),
+    "zeros": Lesson(
+        "Starting from zeros",
+        "Why do weights start at random?",
+        {"table": "circles", "layers": (4,), "activation": "sigmoid", "init": "zeros"}
+        | {"solver": "sgd", "learning_rate": 3},
+        "Units that start alike get the same slopes, so they stay alike for ever. All four "
+        "pictures are the same, and four copies of one edge cannot enclose a ring.",
+        "Start at random",
+        {"init": "scaled"},
+        "Now each unit starts somewhere else, and takes on another side of the ring. Together "
+        "their edges enclose it.",
+    ),
+    "features": Lesson(
+        "Features or depth",
+        "Can better inputs stand in for a hidden layer?",
+        {"table": "circles", "layers": (), "terms": ("x2", "y2")},
+        "A circle is a straight line in x² and y², so with those inputs no hidden layer is "
+        "needed. Watch their two links grow, while those of x and y stay thin.",
+        "Use a layer instead",
+        {"layers": (4,), "terms": ()},
+        "From x and y alone, the hidden units have to build the ring out of straight edges. It "
+        "takes more weights, but nobody had to know the right inputs beforehand.",
+    ),
+    "scaling": Lesson(
+        "Scaling",
+        "Why scale the banknotes' features?",
+        {"table": "banknotes", "layers": (4,), "scaling": "none", "solver": "sgd"}
+        | {"learning_rate": 0.3},
+        "Unscaled, skewness and kurtosis reach beyond 10, so the units start out saturated: their "
+        "pictures have hard edges, and their slopes are nearly flat.",
+        "Scale the features",
+        {"scaling": "standard"},
+        "With every feature on one scale, the units start with soft edges.",
+    ),
+}

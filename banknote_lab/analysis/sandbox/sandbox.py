@@ -1,0 +1,171 @@
+"""A sandbox, and all that a visitor can do to it."""
+
+from typing import Any
+
+import numpy as np
+
+from banknote_lab.analysis.sandbox.lessons import LESSONS
+from banknote_lab.analysis.sandbox.material import Material, Point
+from banknote_lab.analysis.sandbox.setup import UPLOAD, Setup
+from banknote_lab.analysis.sandbox.timeline import STEERABLE, Change, Timeline
+from banknote_lab.errors import InputError
+from banknote_lab.runs.run import Run
+from banknote_lab.settings import SPLIT_FIELDS, Settings
+from banknote_lab.tables.bundled import bundled_dataset
+from banknote_lab.tables.dataset import Dataset
+
+MOST_POINTS = 200
+MOST_EDITS = 1000
+SMALL = 4
+"""The units, and the most inputs, of a network whose sums are easy to follow."""
+
+
+class Sandbox:
+    """A refused change raises `InputError`, and leaves everything as it was."""
+
+    def __init__(self, run: Run, setup: Setup | None = None) -> None:
+        self.run = run
+        self._begin(setup or Setup.of_run(run), ())
+
+    @property
+    def material(self) -> Material:
+        return self.timeline.material
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.material.dataset
+
+    @property
+    def is_as_opened(self) -> bool:
+        """Whether it trains the run's table with the run's settings, untouched."""
+        same = self.dataset.digest == self.run.dataset.digest and not self.timeline.changes
+        return same and self.run_settings(1) == _ending_at(Setup.of_run(self.run).settings, 1)
+
+    @property
+    def left_out(self) -> list[str]:
+        """What shaped the weights on show, yet is not in the setup."""
+        changes, settings = self.timeline.changes, self.setup.settings
+        found = {
+            "added points": any(change.points for change in changes),
+            "edited weights": any(change.weight for change in changes),
+            "changes made on the way": any(change.settings != settings for change in changes)
+            or self._first_settings != settings,
+        }
+        return [name for name, is_there in found.items() if is_there]
+
+    def run_settings(self, epoch: int) -> Settings:
+        """Those of an ordinary run that trains up to `epoch`."""
+        return _ending_at(self.setup.settings, epoch)
+
+    def show(self, epoch: int) -> None:
+        self.setup = self.setup.changed(epoch=epoch)
+        self.furthest = max(self.furthest, min(epoch, self.timeline.last))
+
+    def adopt(self, setup: Setup) -> None:
+        """Carry on from the epoch on show if the new setup allows it, or else start again."""
+        before = self.setup
+        if setup.table != before.table:
+            split = {name: getattr(Settings(), name) for name in SPLIT_FIELDS}
+            blank = dict.fromkeys(("noise", "rows", "x", "y", "row", "lesson"))
+            self._begin(setup.changed(epoch=0, terms=(), **split, **blank), ())
+            return
+        changed = setup.settings.differences(before.settings)
+        is_new_table = (setup.noise, setup.rows) != (before.noise, before.rows)
+        is_untouched = setup.epoch == 0 and not any(each.weight for each in self.timeline.changes)
+        if is_new_table or not set(changed) <= set(STEERABLE) or (changed and is_untouched):
+            points = () if "features" in changed else self.points
+            self._begin(setup.changed(epoch=0, row=None), points)
+            return
+        self._check(setup, self.dataset)
+        self.setup = setup
+        if changed:
+            self._carry_on(self.points)
+
+    def change(self, **changes: Any) -> None:
+        self.adopt(self.setup.changed(**changes))
+
+    def reset(self) -> None:
+        self._begin(self.setup.changed(epoch=0), self.points)
+
+    def reopen(self) -> None:
+        self._begin(Setup.of_run(self.run), ())
+
+    def teach(self, name: str, twisted: bool = False) -> None:
+        self._begin(LESSONS[name].setup(name, twisted), ())
+
+    def resize(self, layer: int, by: int) -> None:
+        layers = list(self.setup.settings.layers)
+        if layer in range(len(layers)) and layers[layer] + by > 0:
+            layers[layer] += by
+            self.change(layers=tuple(layers))
+
+    def deepen(self, by: int) -> None:
+        layers = self.setup.settings.layers
+        self.change(layers=(*layers, min((SMALL, *layers)[-1], 8)) if by > 0 else layers[:-1])
+
+    def toggle_term(self, name: str) -> None:
+        self.change(terms=tuple(sorted({*self.setup.settings.terms} ^ {name})))
+
+    def shrunk(self, features: tuple[str, ...]) -> Setup:
+        """The setup with a small network, which sees only `features` if there are many inputs."""
+        setup, layers = self.setup, self.setup.settings.layers
+        if self.material.encoder.width > SMALL and len(features) < len(self.material.encoder.names):
+            setup = setup.changed(features=features)
+        return setup.changed(layers=(SMALL,)) if max((0, *layers)) > SMALL else setup
+
+    def set_weight(self, layer: int, unit: int, source: int, value: float) -> None:
+        """The source after a layer's last input is the unit's bias."""
+        sizes = self.timeline.sizes
+        exists = 0 <= layer < len(sizes) - 1 and 0 <= unit < sizes[layer + 1]
+        if not (exists and 0 <= source <= sizes[layer] and abs(value) <= 1e6):
+            raise InputError("That weight cannot be set to that value.")
+        self._carry_on(self.points, (layer, unit, source, value))
+
+    def add_point(self, point: Point) -> None:
+        if len(self.points) >= MOST_POINTS:
+            raise InputError(f"At most {MOST_POINTS} points can be added.")
+        if point.code not in range(len(self.dataset.classes)):
+            raise InputError("The table has no such class.")
+        self._carry_on((*self.points, point))
+
+    def clear_points(self) -> None:
+        self._carry_on(())
+
+    def worst_row(self) -> int:
+        """The training row whose own class gets the least probability, counted from 1."""
+        material, network = self.material, self.timeline.network(self.setup.epoch)
+        logs = network.class_log_probabilities(material.train_inputs)
+        own = logs[np.arange(len(logs)), self.dataset.codes[material.train]]
+        return int(material.train[own.argmin()]) + 1
+
+    def _begin(self, setup: Setup, points: tuple[Point, ...]) -> None:
+        if setup.table == UPLOAD and not self.run.dataset.bundled:
+            dataset = self.run.dataset
+        else:
+            dataset = bundled_dataset(setup.table, setup.noise, setup.rows)
+        self._check(setup, dataset)
+        self.timeline = Timeline(Material.of(dataset, setup.settings), setup.settings)
+        self.setup, self.points, self.furthest = setup, points, 0
+        self._first_settings = setup.settings
+        if points:
+            self.timeline.change(Change(0, setup.settings, points))
+
+    def _carry_on(
+        self, points: tuple[Point, ...], weight: tuple[int, int, int, float] | None = None
+    ) -> None:
+        if len(self.timeline.changes) >= MOST_EDITS:
+            raise InputError(f"After {MOST_EDITS:,} changes, press Reset to make more.")
+        epoch = min(self.setup.epoch, self.timeline.last)
+        self.timeline.change(Change(epoch, self.setup.settings, points, weight))
+        self.setup, self.points, self.furthest = self.setup.changed(epoch=epoch), points, epoch
+
+    @staticmethod
+    def _check(setup: Setup, dataset: Dataset) -> None:
+        if setup.row and setup.row > len(dataset.features):
+            raise InputError(f"The table has only {len(dataset.features):,} rows.")
+        if setup.lesson and setup.lesson not in LESSONS:
+            raise InputError(f"There is no lesson called {setup.lesson[:40]}.")
+
+
+def _ending_at(settings: Settings, epoch: int) -> Settings:
+    return settings.changed(epochs=max(epoch, 1))

@@ -1,0 +1,157 @@
+"""Answers to the browser. It says what it holds and what it wants, so any answer may be lost."""
+
+import secrets
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from pydantic import BaseModel, Field
+
+from banknote_lab.analysis.sandbox.material import Point
+from banknote_lab.analysis.sandbox.sandbox import Sandbox
+from banknote_lab.analysis.sandbox.timeline import SCORES
+from banknote_lab.errors import InputError
+from banknote_lab.hosting.limits import MAX_EPOCHS
+from banknote_lab.ui.live import scene
+from banknote_lab.ui.live.choices import STEP_SETTINGS
+from banknote_lab.ui.live.component import Message, packed
+from banknote_lab.ui.live.square import Square
+
+FASTEST = 60
+"""Epochs a second."""
+USUAL_SHARE, LARGEST_SHARE, WATCHABLE = 0.03, 0.25, 10
+"""Of a core, for training. More than is usual is taken only to reach `WATCHABLE` epochs a second."""
+WEIGHTS_A_SECOND = 250_000
+ANSWER_SECONDS, CHANGE_SECONDS = 0.25, 0.03
+"""The most training in one answer, and in one that a visitor is waiting for."""
+CATCH_UP_SECONDS = 5
+"""The most training that is spent on reaching an epoch that nobody has watched it reach."""
+
+
+class Request(BaseModel):
+    id: str = ""
+    version: str = ""
+    """Of the scene that the browser holds."""
+    epoch: int = Field(0, ge=0, le=MAX_EPOCHS + 1)
+    known: int = Field(0, ge=0)
+    """The epochs whose scores it holds."""
+    start: int = Field(0, ge=0)
+    count: int = Field(1, ge=0, le=2 * FASTEST)
+    """The epochs whose weights it wants. None when it only reports a pause."""
+    action: dict[str, Any] | None = None
+
+
+class Exchange:
+    def __init__(self, sandbox: Sandbox, run_name: str) -> None:
+        self.sandbox, self.run_name = sandbox, run_name
+        self.run_keys = {sandbox.run.key}
+        """The runs that this sandbox goes with: the one that it opened on, or has asked for."""
+        self.wants_training = False
+        self.notice = ""
+        self.unit: int | None = None
+        """A first-layer unit to enlarge at first."""
+        self._acted_on = ""
+        self.renew()
+
+    def renew(self) -> None:
+        """The browser's scene is out of date."""
+        setup = self.sandbox.setup
+        self.version = secrets.token_hex(4)
+        self.square = Square.of(self.sandbox.material, setup.x, setup.y)
+
+    def answer(self, request: Request) -> Message:
+        sandbox, valid_before = self.sandbox, 0
+        if request.version == self.version:
+            sandbox.show(min(request.epoch, MAX_EPOCHS))
+        if request.action and request.id != self._acted_on:
+            self._acted_on = request.id
+            valid_before = self._act(request.action) * (request.version == self.version)
+            self.renew()
+
+        timeline, is_new = sandbox.timeline, request.version != self.version
+        start, known = (sandbox.setup.epoch, 0) if is_new else (request.start, request.known)
+        most = max(1, WEIGHTS_A_SECOND // timeline.weight_count)
+        frames: list[Any] = []
+        if request.count or is_new:
+            is_awaited = request.action and start <= timeline.last
+            seconds = CHANGE_SECONDS if is_awaited else ANSWER_SECONDS
+            if is_new and start <= timeline.last:
+                timeline.weights(start, 1)
+            start, frames = timeline.weights(start, min(request.count, most), seconds)
+        is_behind = sandbox.setup.epoch > timeline.last
+        gives_up = is_behind and (timeline.ending or timeline.seconds > CATCH_UP_SECONDS)
+        sandbox.show(timeline.last if gives_up else sandbox.setup.epoch)
+
+        known = min(known, timeline.last + 1)
+        message = {
+            "id": request.id,
+            "version": self.version,
+            "epoch": sandbox.setup.epoch,
+            "start": start,
+            "weights": packed(frames),
+            "scoresFrom": known,
+            "scores": packed(timeline.scores[SCORES * known :]),
+            "pace": min(self._pace(), most),
+            "ending": timeline.ending,
+        }
+        if sandbox.setup.view == "step" and sandbox.setup.epoch <= timeline.last:
+            if sandbox.setup.row is None:
+                sandbox.change(row=sandbox.worst_row())
+            message["step"] = scene.one_step(sandbox, self.square)
+        if is_new:
+            described = scene.describe(sandbox, self.square, self.run_name) | {"unit": self.unit}
+            message |= {"scene": described, "validBefore": valid_before, "notice": self.notice}
+        return message
+
+    def _pace(self) -> float:
+        each = self.sandbox.timeline.seconds_per_epoch or 1e-6
+        return min(FASTEST, max(USUAL_SHARE / each, min(WATCHABLE, LARGEST_SHARE / each)))
+
+    def _act(self, action: dict[str, Any]) -> int:
+        """Gives the first epoch whose weights may now be different."""
+        sandbox = self.sandbox
+        timeline, changes = sandbox.timeline, sandbox.timeline.changes
+        actions: dict[str, Callable[..., None]] = {
+            "set": self._set,
+            "pick": lambda row: sandbox.change(view="step", row=row),
+            "add": self._add,
+            "clear": sandbox.clear_points,
+            "edit": sandbox.set_weight,
+            "resize": sandbox.resize,
+            "deepen": sandbox.deepen,
+            "term": sandbox.toggle_term,
+            "shrink": self._shrink,
+            "reset": sandbox.reset,
+            "reopen": sandbox.reopen,
+            "lesson": sandbox.teach,
+            "twist": lambda: sandbox.setup.lesson and sandbox.teach(sandbox.setup.lesson, True),
+            "train": lambda: setattr(self, "wants_training", True),
+        }
+        self.notice, self.unit = "", None
+        try:
+            actions[action.pop("do")](**action)
+        except InputError as error:
+            self.notice = str(error)
+        if sandbox.timeline is not timeline:
+            return 0
+        return MAX_EPOCHS + 1 if timeline.changes is changes else sandbox.setup.epoch
+
+    def _set(self, name: str, value: str) -> None:
+        setup = self.sandbox.setup
+        if name in ("x", "y"):  # Choosing the other axis's feature swaps the two.
+            shown = dict(zip(("x", "y"), self.square.names, strict=False))
+            setup = setup.changed(**{
+                axis: shown[name] if feature == value else feature for axis, feature in shown.items()
+            })
+        elif name in STEP_SETTINGS and setup.settings.solver == "lbfgs":
+            setup = setup.changed(solver="adam")
+        elif name == "view":
+            setup = setup.changed(row=None)
+        self.sandbox.adopt(setup.with_text(name, value))
+
+    def _add(self, x: float, y: float, code: int) -> None:
+        right, down = np.clip([[x], [y]], 0, 1)
+        self.sandbox.add_point(Point(tuple(self.square.values_at(right, down)[0]), code))
+
+    def _shrink(self) -> None:
+        self.sandbox.adopt(self.sandbox.shrunk(self.square.names))

@@ -1,0 +1,125 @@
+"""What the Inside page shows of a sandbox, apart from the weights and the costs."""
+
+from dataclasses import asdict
+
+import numpy as np
+
+from banknote_lab.analysis.sandbox.lessons import LESSONS
+from banknote_lab.analysis.sandbox.sandbox import Sandbox
+from banknote_lab.analysis.walkthrough import Walkthrough
+from banknote_lab.errors import InputError
+from banknote_lab.hosting.limits import MAX_LAYERS, MAX_UNITS
+from banknote_lab.models.encoding import TERMS
+from banknote_lab.runs import phrases
+from banknote_lab.ui.live.choices import axis_choices, settings_choices
+from banknote_lab.ui.live.component import Message
+from banknote_lab.ui.live.square import MOST_DRAWN, Square
+from nn.trace import trace_step
+
+STAGES = {"forward": "1 Forward", "cost": "2 Cost", "backward": "3 Backward", "update": "4 Update"}
+HOW_TO_READ = (
+    "Each small square shows what one unit answers over the plane: point at it to enlarge it. "
+    "Click a link to edit its weight."
+)
+
+
+def describe(sandbox: Sandbox, square: Square, run_name: str) -> Message:
+    setup, timeline, encoder = sandbox.setup, sandbox.timeline, sandbox.material.encoder
+    settings, is_as_opened = setup.settings, sandbox.is_as_opened
+    terms = TERMS if len(encoder.numeric) >= 2 else {}
+    return square.picture(timeline.sizes, settings.activation, timeline.weight_count) | {
+        "rows": square.rows(sandbox.points, setup.row),
+        "row": setup.row if setup.view == "step" else None,
+        "hasPoints": bool(sandbox.points),
+        "showTest": setup.show_test,
+        "view": setup.view,
+        "furthest": sandbox.furthest,
+        "marks": sorted({change.epoch for change in timeline.changes}),
+        "runEpoch": sandbox.run.kept_epoch if is_as_opened else None,
+        "reopen": "" if is_as_opened else f"Back to {run_name}",
+        "most": {"layers": MAX_LAYERS, "units": MAX_UNITS},
+        "choices": settings_choices(sandbox),
+        "axes": axis_choices(square),
+        "terms": [
+            {"name": name, "text": text.format(x="x", y="y"), "on": name in settings.terms}
+            for name, (text, _) in terms.items()
+        ],
+        "lessons": [
+            {"name": name, "text": lesson.title, "on": name == setup.lesson}
+            for name, lesson in LESSONS.items()
+        ],
+        "slice": _slice(square),
+        **_story(sandbox, run_name),
+    }
+
+
+def _slice(square: Square) -> str:
+    material, notes = square.material, []
+    if len(material.encoder.names) > 2:
+        notes.append(
+            "A slice, with the other features held at typical values: a row on another colour "
+            "may still be right."
+        )
+    if len(material.train) > MOST_DRAWN:
+        notes.append(f"{MOST_DRAWN:,} rows are drawn.")
+    return " ".join(notes)
+
+
+def _story(sandbox: Sandbox, run_name: str) -> Message:
+    if lesson := LESSONS.get(sandbox.setup.lesson or ""):
+        if lesson.is_twisted(sandbox.setup):
+            return {"question": lesson.question, "story": lesson.then, "twist": ""}
+        return {"question": lesson.question, "story": lesson.look_for, "twist": lesson.twist_label}
+    heading, story = _origin(sandbox, run_name)
+    return {"question": heading, "story": f"{story} {HOW_TO_READ}", "twist": ""}
+
+
+def _origin(sandbox: Sandbox, run_name: str) -> tuple[str, str]:
+    """Whose weights these are."""
+    material, resolved = sandbox.material, sandbox.run.resolved
+    sample = f"on a sample of {len(material.train):,} of the {material.available:,} training rows"
+    if not sandbox.is_as_opened:
+        story = f"Nothing here changes {run_name}."
+        return "A sandbox.", story + f" It trains {sample}." * material.is_sample
+    differences = {
+        f"as one network where the run averages {resolved.members}": resolved.members != 1,
+        "on plain inputs where the run cuts numbers into pieces": resolved.bins != 0,
+        "without early stopping": resolved.early_stopping,
+        sample: material.is_sample,
+    }
+    if unlike := [words for words, holds in differences.items() if holds]:
+        return f"Not {run_name}'s own weights.", f"Its layers train afresh, {', '.join(unlike)}."
+    story = f"It ended at epoch {sandbox.run.kept_epoch:,}. Press Play to watch, or try a lesson."
+    return f"This is how {run_name} learned.", story
+
+
+def one_step(sandbox: Sandbox, square: Square) -> Message:
+    setup, dataset, settings = sandbox.setup, sandbox.dataset, sandbox.setup.settings
+    assert setup.row is not None
+    rows = np.array([setup.row - 1])
+    label = int(dataset.codes[rows[0]])
+    inputs = sandbox.material.encoder.encode(sandbox.material.values(rows))[0]
+    step = trace_step(sandbox.timeline.network(setup.epoch), inputs, label, settings.learning_rate)
+    walk = Walkthrough(step, settings.activation, label, settings.learning_rate)
+    try:
+        lines = [asdict(line) for line in walk.lines(setup.stage)]
+        verdict = "right" if step.probabilities.argmax() == label else "wrong"
+        about = (
+            f"Row {setup.row:,} is {dataset.classes[label]}. At epoch {setup.epoch:,}, the network "
+            f"gives that a probability of {phrases.chance(step.probabilities[label])}, and gets "
+            f"it {verdict}. A₀ holds the row's inputs."
+        )
+    except InputError as error:
+        lines, about = [], str(error)
+    return {
+        "row": setup.row,
+        "rows": len(dataset.features),
+        "about": about,
+        "fits": walk.fits,
+        "canShrink": sandbox.shrunk(square.names) != setup,
+        "stage": setup.stage,
+        "stages": [
+            {"name": name, "text": text, "on": name == setup.stage} for name, text in STAGES.items()
+        ],
+        "lines": lines,
+    }
