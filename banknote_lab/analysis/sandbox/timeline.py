@@ -150,11 +150,9 @@ class Timeline:
     def _apply(self, change: Change) -> None:
         head, settings = self._head, change.settings
         if len(head.examples) != len(self.material.train) + len(change.points):
-            examples = self.material.examples(settings, change.points)
-            self._head = Trainer(head.network, examples, head.plan, memory=head.memory)
-            self._head.epoch = head.epoch
+            head.take_rows(self.material.examples(settings, change.points))
         # Naming the penalty also makes L-BFGS forget the curvature of the earlier loss.
-        self._head.change(
+        head.change(
             solver=settings.solver,
             rate=settings.learning_rate,
             batch_size=None if settings.batch_size == "all" else settings.batch_size,
@@ -162,7 +160,7 @@ class Timeline:
             momentum=settings.momentum,
         )
         if change.weight:
-            self._head.set_weight(*change.weight)
+            head.set_weight(*change.weight)
 
     def _score(self) -> None:
         logs = self._head.network.class_log_probabilities(self.material.test_inputs)

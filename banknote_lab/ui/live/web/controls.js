@@ -7,7 +7,10 @@ export function showChoices(parent, choices, act) {
   const shape = JSON.stringify(choices.map(({ name, options }) => [name, options]));
   if (parent.shape !== shape) {
     parent.shape = shape;
-    refill(parent, choices.map((choice) => dropDown(choice, act)));
+    refill(
+      parent,
+      choices.map((choice) => dropDown(choice, act)),
+    );
   }
   for (const { name, value } of choices) parent.querySelector(`[name="${name}"]`).value = value;
 }

@@ -9,7 +9,8 @@ import { Plane, swatch } from "./plane.js";
 import { Player } from "./player.js";
 import { Workbench } from "./workbench.js";
 
-const costText = (cost) => (!Number.isFinite(cost) ? "∞" : cost < 1000 ? cost.toFixed(3) : cost.toExponential(1));
+const costText = (cost) =>
+  !Number.isFinite(cost) ? "∞" : cost < 1000 ? cost.toFixed(3) : cost.toExponential(1);
 
 class Inside {
   /** The class that a tap on the plane adds a point of. With none, a tap picks a row. */
@@ -184,7 +185,9 @@ class Inside {
   #showNumbers(parts, player) {
     const { training, test, right } = player.scores[player.epoch];
     const brush = this.scene.classes[this.brush]?.name;
-    const hint = brush ? `Tap the plane to add ${brush}.` : "Tap a row to follow it, or a class to add points.";
+    const hint = brush
+      ? `Tap the plane to add ${brush}.`
+      : "Tap a row to follow it, or a class to add points.";
     setText(parts.epoch, `Epoch ${whole(player.epoch)}`);
     setText(parts.playText, player.playing ? "Pause" : "Play");
     setText(parts.trainingCost, costText(training));
@@ -205,6 +208,5 @@ export function start(root, send, files) {
   for (const link of root.querySelectorAll("a[download]")) {
     link.href = `data:text/plain;charset=utf-8,${encodeURIComponent(files[link.download])}`;
   }
-  const inside = new Inside(root, send);
-  return { receive: (message) => inside.receive(message), stop: () => inside.stop() };
+  return new Inside(root, send);
 }

@@ -36,7 +36,8 @@ export class Links {
   /** With a `unit` or the `index` of a weight to dwell on, the other links fade. */
   draw(parameters, theme, { unit, index }) {
     const context = cleared(this.canvas, this.width, this.height);
-    const isOwn = (link) => link.index === index || isSame(link.from, unit) || isSame(link.to, unit);
+    const isOwn = (link) =>
+      link.index === index || isSame(link.from, unit) || isSame(link.to, unit);
     const dwells = Boolean(unit) || index !== undefined;
     this.drawn = this.bundles.flatMap((bundle) => strongest(bundle, parameters, isOwn));
     for (const link of this.drawn) {

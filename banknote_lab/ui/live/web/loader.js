@@ -32,6 +32,6 @@ export default function ({ parentElement, data, setTriggerValue }) {
     mounted.set(parentElement, mount(parentElement, data, send));
   }
   const picture = mounted.get(parentElement);
-  picture.then(({ receive }) => receive(data.message));
-  return () => picture.then(({ stop }) => stop());
+  picture.then((started) => started.receive(data.message));
+  return () => picture.then((started) => started.stop());
 }

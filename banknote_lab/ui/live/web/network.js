@@ -30,7 +30,10 @@ export class Network {
     if (!width) return;
     const room = (names) =>
       Math.min(0.19 * width, 12 + LETTER_WIDTH * Math.max(...names.map(({ length }) => length)));
-    const margins = [room(inputNames), sizes.at(-1) > 1 ? room(classes.map(({ name }) => name)) : 4];
+    const margins = [
+      room(inputNames),
+      sizes.at(-1) > 1 ? room(classes.map(({ name }) => name)) : 4,
+    ];
     const box = {
       left: margins[0],
       top: this.headroom,

@@ -91,7 +91,8 @@ export class Plane {
 
   /** The network's verdict, or else what one unit answers. */
   draw(answers, unit) {
-    const isVerdict = !unit || (unit.layer === answers.sizes.length - 1 && answers.sizes.at(-1) === 1);
+    const isVerdict =
+      !unit || (unit.layer === answers.sizes.length - 1 && answers.sizes.at(-1) === 1);
     const side = isVerdict ? this.verdictSide : answers.grid;
     if (this.bitmap?.side !== side) this.bitmap = new Bitmap(this.shade, side);
     this.shade.classList.toggle("of-unit", !isVerdict);

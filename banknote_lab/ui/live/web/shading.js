@@ -60,7 +60,8 @@ export function shadeClasses(bitmap, logits, grid, colours, strongest = STRONGES
   const { side, pixels } = bitmap;
   const palette = colours.map(pixelOf);
   const firstWithLogit = colours.length - logits.length; // A lone sigmoid is measured against 0.
-  const between = (pixel) => Math.min(Math.max(((pixel + 0.5) * grid) / side - 0.5, 0), grid - 1.001);
+  const between = (pixel) =>
+    Math.min(Math.max(((pixel + 0.5) * grid) / side - 0.5, 0), grid - 1.001);
   const places = Float32Array.from({ length: side }, (_, pixel) => between(pixel));
   for (let y = 0; y < side; y++) {
     const row = places[y] | 0;

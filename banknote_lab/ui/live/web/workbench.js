@@ -63,7 +63,10 @@ export class Workbench {
     });
     const isTight = this.root.clientWidth / layers.length < 76;
     this.parts.sizers.classList.toggle("tight", isTight);
-    refill(this.parts.sizers, layers.slice(1, -1).map((shape, at) => this.#sizer(shape, at)));
+    refill(
+      this.parts.sizers,
+      layers.slice(1, -1).map((shape, at) => this.#sizer(shape, at)),
+    );
   }
 
   #sizer({ size, left, right }, layer) {
