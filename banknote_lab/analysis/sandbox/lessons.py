@@ -76,7 +76,7 @@ LESSONS = {
         "Starting from zeros",
         "Why do weights start at random?",
         {"table": "circles", "layers": (4,), "activation": "sigmoid", "init": "zeros"}
-        | {"solver": "sgd", "learning_rate": 3},
+        | {"batch_size": 128},
         "Units that start alike get the same slopes, so they stay alike for ever. All four "
         "pictures are the same, and four copies of one edge cannot enclose a ring.",
         "Start at random",
@@ -98,12 +98,13 @@ LESSONS = {
     "scaling": Lesson(
         "Scaling",
         "Why scale the banknotes' features?",
-        {"table": "banknotes", "layers": (4,), "scaling": "none", "solver": "sgd"}
-        | {"learning_rate": 0.3},
-        "Unscaled, skewness and kurtosis reach beyond 10, so the units start out saturated: their "
-        "pictures have hard edges, and their slopes are nearly flat.",
+        {"table": "banknotes", "layers": (4,), "activation": "relu", "scaling": "none"}
+        | {"solver": "sgd", "learning_rate": 3},
+        "Unscaled, skewness and kurtosis reach beyond 10, and the slopes along their weights are "
+        "as many times steeper. Each step overshoots, and the cost explodes.",
         "Scale the features",
         {"scaling": "standard"},
-        "With every feature on one scale, the units start with soft edges.",
+        "With every feature near 1, the very same rate learns the notes in moments. Unscaled notes "
+        "can be learnt too, but only once you have found a rate that suits their units.",
     ),
 }

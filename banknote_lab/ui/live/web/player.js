@@ -7,6 +7,8 @@ import { Wire } from "./wire.js";
 const KEPT_WEIGHTS = 8_000_000;
 /** Weights move fastest at first, so play starts at this many epochs a second, and gathers pace. */
 const STARTING_PACE = 12;
+/** A plane that changes colour with every epoch must not flash more than three times a second. */
+const CALM_PACE = 5;
 /** A short first batch arrives sooner. */
 const FIRST_BATCH = 20;
 
@@ -41,6 +43,11 @@ export class Player {
 
   get isAtEnd() {
     return Boolean(this.ending) && this.wanted >= this.scores.length - 1;
+  }
+
+  get #isThrashing() {
+    const near = this.scores.slice(Math.max(this.epoch - 3, 0), this.epoch + 4);
+    return near.some(({ training }, at) => training > near[at - 1]?.training + 0.15);
   }
 
   play() {
@@ -130,7 +137,7 @@ export class Player {
   }
 
   #advance(now) {
-    const pace = Math.min(this.pace, STARTING_PACE + this.epoch);
+    const pace = Math.min(this.#isThrashing ? CALM_PACE : this.pace, STARTING_PACE + this.epoch);
     this.#due = Math.min(this.#due + (pace * (now - (this.lastTick ?? now))) / 1000, 2);
     if (this.isAtEnd) this.playing = false;
     // A little slack, or jitter in the frames' times would skip one and double the next.
