@@ -266,6 +266,7 @@ def _moved(value: Decimal, change: Decimal) -> tuple[str, str]:
         before = figures.rounded(value, DIGITS)
         after = before + figures.rounded(change, DIGITS)
         return figures.text(before), figures.text_beside(before, after)
-    place = min(value.adjusted() + 1 - DIGITS, change.adjusted() - 1)
+    smaller = min(abs(value), abs(value + change) or abs(value))
+    place = min(smaller.adjusted() + 1 - DIGITS, change.adjusted() - 1)
     before = figures.to_place(value, place)
     return figures.text(before), figures.text(figures.to_place(before + change, place))

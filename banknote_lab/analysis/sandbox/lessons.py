@@ -75,14 +75,14 @@ LESSONS = {
     "zeros": Lesson(
         "Starting from zeros",
         "Why do weights start at random?",
-        {"table": "circles", "layers": (4,), "activation": "sigmoid", "init": "zeros"}
+        {"table": "moons", "layers": (4,), "activation": "sigmoid", "init": "zeros"}
         | {"batch_size": 128},
         "Units that start alike get the same slopes, so they stay alike for ever. All four "
-        "pictures are the same, and four copies of one edge cannot enclose a ring.",
+        "pictures are the same, and four copies of one edge can only draw a straight line.",
         "Start at random",
         {"init": "scaled"},
-        "Now each unit starts somewhere else, and takes on another side of the ring. Together "
-        "their edges enclose it.",
+        "Now each unit starts somewhere else, and finds an edge of its own. Together they bend "
+        "the boundary between the moons.",
     ),
     "features": Lesson(
         "Features or depth",

@@ -58,7 +58,7 @@ def test_units_that_start_from_zeros_stay_alike(both):
     weights = zeros.network.coefs[0]
     assert np.abs(weights).max() > 0.5
     assert np.ptp(weights, axis=1).max() < 1e-3
-    assert zeros.right[-1] < 0.8 < 0.95 < random.right[-1]
+    assert zeros.right[-1] < 0.93 < 0.97 < random.right[-1]
 
 
 def test_squared_inputs_stand_in_for_a_layer(both):
