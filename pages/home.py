@@ -21,7 +21,7 @@ with offer:
         "and why it answers as it does."
     )
     with st.container(horizontal=True):
-        noun = session.model.noun if session.model else "note"
+        noun = session.model.task.noun if session.model else "note"
         if st.button(f"Classify a {noun}", type="primary", icon=":material/payments:"):
             st.switch_page(shell.page_file("classify"))
         if st.button("Play with it", icon=":material/hub:"):

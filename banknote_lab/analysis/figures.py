@@ -24,7 +24,9 @@ def rounded(value: Decimal, digits: int) -> Decimal:
 def rounded_near_one(value: Decimal, digits: int) -> Decimal:
     """Close to ±1, the digits that matter are those of the gap."""
     one = Decimal(1).copy_sign(value)
-    return one + rounded(value - one, digits) if abs(value - one) < _NEAR else rounded(value, digits)
+    return (
+        one + rounded(value - one, digits) if abs(value - one) < _NEAR else rounded(value, digits)
+    )
 
 
 def text(value: Decimal) -> str:

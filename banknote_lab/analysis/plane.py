@@ -7,7 +7,6 @@ import numpy as np
 
 from banknote_lab.models.encoding import CategoryInput, Input, Values
 from banknote_lab.models.model import Model
-from banknote_lab.runs.run import Run
 
 GRID = 40
 
@@ -52,16 +51,4 @@ class Plane:
             f"{feature.name} at {feature.text(feature.fill)}"
             for index, feature in enumerate(self.model.encoder.inputs)
             if index not in self.indexes
-        ]
-
-    def over_training(self, run: Run, unit: int | None) -> list[Values]:
-        """At each snapshot: the probability, or what one first-layer unit puts out."""
-        inputs = self.inputs.astype(np.float32)
-        return [
-            self.shaped(
-                network.probabilities(inputs)
-                if unit is None
-                else network.first_layer(inputs)[:, unit]
-            )
-            for _, network in run.snapshots
         ]

@@ -125,7 +125,9 @@ class Walkthrough:
 
     def lines(self, stage: str) -> list[Line]:
         if not all((np.abs(layer.sums) < LARGEST_SUM).all() for layer in self.step.layers):
-            raise InputError("The sums have grown too large to follow. Go back to an earlier epoch.")
+            raise InputError(
+                "The sums have grown too large to follow. Go back to an earlier epoch."
+            )
         stages = {
             "forward": self._forward,
             "cost": self._cost,

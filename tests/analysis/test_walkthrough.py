@@ -58,7 +58,9 @@ def check(line):
     cells = [cell for row in result.cells for cell in row]
     for cell, found in zip(cells, worked_out(right).flat, strict=True):
         last = parts(cell)[-1]
-        place = min(last.as_tuple().exponent if "." in cell else last.adjusted(), last.adjusted() - 2)
+        place = min(
+            last.as_tuple().exponent if "." in cell else last.adjusted(), last.adjusted() - 2
+        )
         slack = Decimal(1).scaleb(place) / 2 if last else Decimal("1e-40")
         assert abs(found - sum(parts(cell))) <= slack, (line, found)
 

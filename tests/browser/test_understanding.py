@@ -3,8 +3,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from banknote_lab.models import phrases
 from banknote_lab.models.entry import entry_of_row
-from banknote_lab.runs import phrases
 
 
 def test_sweeping_cross_validating_and_tuning(on_either_table):
@@ -66,36 +66,3 @@ def test_evaluation_goes_deeper_and_a_mistake_opens_in_the_form(on_either_table)
     visitor.sees(f"Row {row + 1:,}, kept back from training")
     name, text = list(entry_of_row(run.model, run.dataset, row).items())[1]
     expect(visitor.field(name)).to_have_value(text)
-
-
-def test_training_replays_in_the_browser_and_one_step_is_followed(on_either_table):
-    visitor, run = on_either_table
-    visitor.go("Inside")
-    marker = 8  # After the eight classes of link.
-    last = visitor.traces()
-    assert last[marker]["x"] == [run.kept_epoch]
-    visitor.page.evaluate(
-        "() => { window.sent = 0; const send = WebSocket.prototype.send;"
-        "WebSocket.prototype.send = function (data) { sent++; send.call(this, data) } }"
-    )
-    surface = "JSON.stringify(document.querySelector('.js-plotly-plot')._fullData[9].z)"
-    last_surface = visitor.page.evaluate(surface)
-    visitor.main.get_by_text("Play", exact=True).first.click(force=True)
-    visitor.page.wait_for_function(
-        "document.querySelector('.js-plotly-plot')._fullData[8].x[0] < 5"
-    )
-    assert visitor.page.evaluate(surface) != last_surface
-    assert [len(t["x"]) for t in visitor.traces()[:8]] != [len(t["x"]) for t in last[:8]]
-    assert visitor.page.evaluate("sent") == 0
-
-    visitor.tab("What each unit sees")
-    expect(visitor.main.locator(".textpoint")).to_have_count(9)
-    visitor.tab("One step")
-    visitor.type("Row", "11")
-    visitor.sees(f"Row 11 is {run.dataset.labels[10]}")
-    visitor.press("3 Backward")
-    assert float(re.search(r"at most (\S+)\.", visitor.text())[1]) < 1e-6
-    visitor.press("4 Update")
-    before, after = re.search(r"goes from (\S+) to (\S+)\.", visitor.text()).groups()
-    assert float(after) < float(before)
-    assert visitor.main.locator(".katex-error").count() == 0

@@ -6,9 +6,7 @@ import pandas as pd
 from banknote_lab.analysis.plane import Plane
 from banknote_lab.charts import style
 from banknote_lab.charts.costs import cost_curves
-from banknote_lab.charts.diagram import MAX_NODES, Diagram
 from banknote_lab.charts.evaluation import decision_surface
-from banknote_lab.charts.learning import replay
 from banknote_lab.charts.rows import distribution, table_scatter
 
 
@@ -43,24 +41,6 @@ def test_the_surface_rings_the_true_errors(textbook):
     wrong = textbook.dataset.features.iloc[textbook.mistaken_rows]
     assert len(wrong) == 10
     assert sorted(figure.data[-1].x) == sorted(wrong["variance"])
-
-
-def test_the_diagram_draws_each_weight_in_its_signs_colour(textbook):
-    network = textbook.model.network
-    links = Diagram.of(textbook.model).links(network)
-    positive = sum((weights > 0).sum() for weights in network.coefs)
-    counts = [sum(len(trace["x"]) // 3 for trace in half) for half in (links[:4], links[4:])]
-    assert counts == [20 - positive, positive]
-
-
-def test_a_wide_layer_is_summarised(recommended):
-    assert [len(nodes) for nodes in Diagram.of(recommended.model).shown] == [4, MAX_NODES, 1]
-
-
-def test_each_frame_moves_the_marker_along_the_curve(textbook):
-    figure = replay(textbook, Plane.of(textbook.model, "variance", "skewness"), None)
-    markers = [(f["data"][-2]["x"][0], f["data"][-2]["y"][0]) for f in figure.to_dict()["frames"]]
-    assert markers == [(epoch, textbook.train_costs[epoch]) for epoch, _ in textbook.snapshots]
 
 
 def test_users_text_is_no_markup():

@@ -39,7 +39,7 @@ class Sandbox:
     def is_as_opened(self) -> bool:
         """Whether it trains the run's table with the run's settings, untouched."""
         same = self.dataset.digest == self.run.dataset.digest and not self.timeline.changes
-        return same and self.run_settings(1) == _ending_at(Setup.of_run(self.run).settings, 1)
+        return same and self.setup.settings == Setup.of_run(self.run).settings
 
     @property
     def left_out(self) -> list[str]:
@@ -55,7 +55,7 @@ class Sandbox:
 
     def run_settings(self, epoch: int) -> Settings:
         """Those of an ordinary run that trains up to `epoch`."""
-        return _ending_at(self.setup.settings, epoch)
+        return self.setup.settings.changed(epochs=max(epoch, 1))
 
     def show(self, epoch: int) -> None:
         self.setup = self.setup.changed(epoch=epoch)
@@ -165,7 +165,3 @@ class Sandbox:
             raise InputError(f"The table has only {len(dataset.features):,} rows.")
         if setup.lesson and setup.lesson not in LESSONS:
             raise InputError(f"There is no lesson called {setup.lesson[:40]}.")
-
-
-def _ending_at(settings: Settings, epoch: int) -> Settings:
-    return settings.changed(epochs=max(epoch, 1))

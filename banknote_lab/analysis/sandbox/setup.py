@@ -11,7 +11,13 @@ from banknote_lab.runs.run import Run
 from banknote_lab.settings import Settings, requirement, to_text, with_text
 
 UPLOAD = "upload"
-PLAIN: dict[str, Any] = {"members": 1, "bins": 0, "tolerance": 0, "early_stopping": False}
+PLAIN: dict[str, Any] = {
+    "members": 1,
+    "bins": 0,
+    "epochs": 1,
+    "tolerance": 0,
+    "early_stopping": False,
+}
 """A sandbox trains one network on plain inputs, for as long as it is watched."""
 
 Stage = Literal["forward", "cost", "backward", "update"]
@@ -58,7 +64,7 @@ class Setup(BaseModel):
 
     def with_text(self, name: str, text: str) -> Self:
         """One value, as a link or a control gives it. An empty text stands for None."""
-        if name in PLAIN or text == "auto" and name in ("solver", "penalty", "batch_size"):
+        if name in PLAIN or (text == "auto" and name in ("solver", "penalty", "batch_size")):
             raise InputError(f"{name} cannot be {text[:40]} on the Inside page.")
         if name in Settings.model_fields:
             if text:

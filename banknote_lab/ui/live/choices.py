@@ -27,7 +27,13 @@ STEP_SETTINGS = ("learning_rate", "batch_size")
 
 
 def _choice(name: str, label: str, about: str, value: str, options: dict[str, str]) -> Message:
-    return {"name": name, "label": label, "help": about, "value": value, "options": [*options.items()]}
+    return {
+        "name": name,
+        "label": label,
+        "help": about,
+        "value": value,
+        "options": [*options.items()],
+    }
 
 
 def _options(offered: Iterable[Any], value: Any) -> dict[str, str]:
@@ -58,8 +64,12 @@ def settings_choices(sandbox: Sandbox) -> list[Message]:
         noise = bundled.noise if setup.noise is None else setup.noise
         rows = setup.rows or SHAPE_ROWS
         choices += [
-            _choice("noise", "Noise", "How far points stray.", to_text(noise), _options(NOISES, noise)),
-            _choice("rows", "Rows", "Few are easy to overfit.", str(rows), _options(ROW_COUNTS, rows)),
+            _choice(
+                "noise", "Noise", "How far points stray.", to_text(noise), _options(NOISES, noise)
+            ),
+            _choice(
+                "rows", "Rows", "Few are easy to overfit.", str(rows), _options(ROW_COUNTS, rows)
+            ),
         ]
     names = [name for name in OFFERED if name != "momentum" or setup.settings.solver == "sgd"]
     return choices + [_setting(setup.settings, name) for name in names]

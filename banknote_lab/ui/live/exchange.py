@@ -140,9 +140,12 @@ class Exchange:
         setup = self.sandbox.setup
         if name in ("x", "y"):  # Choosing the other axis's feature swaps the two.
             shown = dict(zip(("x", "y"), self.square.names, strict=False))
-            setup = setup.changed(**{
-                axis: shown[name] if feature == value else feature for axis, feature in shown.items()
-            })
+            setup = setup.changed(
+                **{
+                    axis: shown[name] if feature == value else feature
+                    for axis, feature in shown.items()
+                }
+            )
         elif name in STEP_SETTINGS and setup.settings.solver == "lbfgs":
             setup = setup.changed(solver="adam")
         elif name == "view":

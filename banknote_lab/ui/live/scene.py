@@ -9,8 +9,8 @@ from banknote_lab.analysis.sandbox.sandbox import Sandbox
 from banknote_lab.analysis.walkthrough import Walkthrough
 from banknote_lab.errors import InputError
 from banknote_lab.hosting.limits import MAX_LAYERS, MAX_UNITS
-from banknote_lab.models.encoding import TERMS
 from banknote_lab.models import phrases
+from banknote_lab.models.encoding import TERMS
 from banknote_lab.ui.live.choices import axis_choices, settings_choices
 from banknote_lab.ui.live.component import Message
 from banknote_lab.ui.live.square import MOST_DRAWN, Square

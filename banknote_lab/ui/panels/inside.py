@@ -34,7 +34,9 @@ def _linked_setup(session: Session, run: Run) -> Setup:
     setup = base.changed(x=view.x, y=view.y)
     if session.tabs.pop("inside", None) == "step":
         row = view.row or int(run.split.train[0]) + 1
-        setup = setup.changed(view="step", row=row, stage=view.step, epoch=min(view.epoch, base.epoch))
+        setup = setup.changed(
+            view="step", row=row, stage=view.step, epoch=min(view.epoch, base.epoch)
+        )
     setup, faults = Setup.from_query(session.table.sandbox_link, setup)
     session.link_faults += faults
     return setup
@@ -82,7 +84,9 @@ def _handed_over(sandbox: Sandbox, name: str) -> str:
     if left_out := sandbox.left_out:
         return f"{name} has these settings, without the {' and '.join(left_out)}."
     same = "settings, on all the rows" if sandbox.material.is_sample else "very weights"
-    return f"{name} has these {same}." * (sandbox.run.settings == sandbox.run_settings(sandbox.setup.epoch))
+    return f"{name} has these {same}." * (
+        sandbox.run.settings == sandbox.run_settings(sandbox.setup.epoch)
+    )
 
 
 def _train(session: Session, exchange: Exchange) -> None:
