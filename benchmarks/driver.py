@@ -101,6 +101,7 @@ class Visitor:
             color_scheme="dark" if dark else "light",
             has_touch=touch,
             is_mobile=touch,
+            user_agent="Mozilla/5.0 (Linux; Android 15) Chrome/140 Mobile" if touch else None,
             **options,
         )
         self.page: Page = self.context.new_page()
