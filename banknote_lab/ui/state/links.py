@@ -19,7 +19,7 @@ from banknote_lab.settings import (
 )
 from banknote_lab.tables.bundled import BUNDLED, bundled_dataset
 from banknote_lab.tables.dataset import Dataset
-from banknote_lab.tables.matching.features import parse_number
+from banknote_lab.tables.numerals import is_number
 from banknote_lab.ui.state.wishes import Wish
 
 VERSION = "2"
@@ -115,9 +115,10 @@ class Link:
         for name, chosen in self.resolved:
             if values[name] == "auto" != chosen:
                 query[name] += f":{to_text(chosen)}"
-        numbers = [parse_number((self.note or {}).get(name, "")) for name in features]
-        if None not in numbers:
-            query["note"] = ",".join(map(to_text, numbers))
+        typed = [(self.note or {}).get(name, "").strip() for name in features]
+        if all(map(is_number, typed)):
+            # As typed, since only the model knows what a comma in a number means.
+            query["note"] = ",".join(text.replace(",", ";") for text in typed)
         if self.tabs:
             query["tabs"] = ",".join(self.tabs.values())
         return query | {SANDBOX + name: text for name, text in self.sandbox.items()}
@@ -193,8 +194,8 @@ _NAMES = (*Settings.model_fields, *View.model_fields, "data", "threshold", "miss
 
 
 def _read_note(features: list[str], text: str) -> dict[str, str]:
-    values = text.split(",")
-    if len(values) != len(features) or any(parse_number(value) is None for value in values):
+    values = [value.replace(";", ",") for value in text.split(",")]
+    if len(values) != len(features) or not all(map(is_number, values)):
         raise InputError(f"note cannot be {text[:40]}: it should be {len(features)} numbers.")
     return dict(zip(features, values, strict=True))
 

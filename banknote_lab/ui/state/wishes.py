@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from banknote_lab.errors import InputError
 from banknote_lab.runs.run import Run
 from banknote_lab.runs.thresholds import Choice, for_cost
-from banknote_lab.tables.matching.features import parse_number
+from banknote_lab.tables.numerals import parse_number
 
 MIN_MISS_COST, MAX_MISS_COST = 0.001, 10_000
 

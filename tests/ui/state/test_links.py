@@ -91,6 +91,14 @@ def test_a_generated_table_stays_one_table_and_its_link_carries_its_noise_and_ro
     assert (again.dataset.digest, again.settings.layers) == (noisy.digest, (5,))
 
 
+def test_a_note_travels_as_it_was_typed_and_only_if_it_is_whole():
+    link = read_link({"data": "moons"})
+    link.note = {"x": "1,250", "y": "-1e-3"}
+    assert read_link(link.to_query()).note == link.note
+    link.note["y"] = "-"
+    assert "note" not in link.to_query()
+
+
 def test_what_other_sites_add_to_a_link_is_ignored():
     added = dict.fromkeys(["utm_source", "utm_medium", "fbclid", "gclid", "ref", "si", "s"], "x")
     assert read_link(added | {"epochs": "10,000"}) == read_link({"epochs": "10000"})
