@@ -47,8 +47,8 @@ def class_dots(dataset: Dataset, rows: Rows, features: list[Input], size: int = 
         own = rows[dataset.codes[rows] == side]
         x, y = places(dataset, own, features).T
         look = {
-            "color": style.faded(style.CLASS_COLOURS[side], 0.8),
-            "symbol": style.CLASS_SYMBOLS[side],
+            "color": style.faded(style.class_colour(side), 0.8),
+            "symbol": style.class_symbol(side),
         }
         hover = {"customdata": own + 1, "hovertemplate": "row %{customdata}: %{x:.6~r}, %{y:.6~r}"}
         traces.append(style.dots(x, y, style.text(name), size=size, **look) | hover)
@@ -105,7 +105,7 @@ def distribution(dataset: Dataset, name: str) -> go.Figure:
     traces = []
     for side, label in enumerate(map(dataset.schema.label.in_words, dataset.classes)):
         counts, edges = np.histogram(values[dataset.codes == side], bins, span)
-        look = {"color": style.CLASS_COLOURS[side], "opacity": 0.7}
+        look = {"color": style.class_colour(side), "opacity": 0.7}
         middles = (edges[:-1] + edges[1:]) / 2
         traces.append(
             {"type": "bar", "x": middles, "y": counts, "name": style.text(label), "marker": look}

@@ -12,13 +12,32 @@ Trace = dict[str, Any]
 
 # Blue against orange survives every common kind of colour blindness. Shapes differ as well.
 CLASS_COLOURS = ("#2b83d6", "#e8810c")
-CLASS_SYMBOLS = ("circle", "diamond")
+_MORE_COLOURS = (
+    "#009e73",
+    "#cc79a7",
+    "#8f6bd9",
+    "#c9b400",
+    "#56c4e9",
+    "#a9683f",
+    "#8a9099",
+    "#d1342f",
+)
+_SYMBOLS = ("circle", "diamond", "square", "triangle-up", "triangle-down")
 TEAL, VIOLET, GREY, ALERT = "#12a08f", "#a569e0", "#8a9099", "#e0245e"
 SERIES_COLOURS = (TEAL, VIOLET, "#c9a500", ALERT, "#4fb8e8", GREY, "#a9683f", "#6ab04c")
 
 MAX_POINTS = 1500
 SAMPLE_POINTS = 700
 """Once a scatter has to be a sample, a smaller one shows the same and draws sooner."""
+
+
+def class_colour(code: int) -> str:
+    colours = CLASS_COLOURS + _MORE_COLOURS
+    return colours[code % len(colours)]
+
+
+def class_symbol(code: int) -> str:
+    return _SYMBOLS[code % len(_SYMBOLS)]
 
 
 def faded(colour: str, opacity: float) -> str:

@@ -29,7 +29,7 @@ def test_from_a_deep_link_on_a_fresh_server_to_two_verdicts(visit):
             assert [drawn[i] for i in (0, 100, 500, 995)] == pytest.approx(costs, abs=1e-4)
             assert saved["training_cost"].tolist() == pytest.approx(drawn)
         visitor.sees("Still improving")
-        for page in ("Data", "Evaluate", "Compare", "Inside", "Classify"):
+        for page in ("Data", "Evaluate", "Compare", "Classify"):
             visitor.go(page)
             visitor.sees("Banknotes, 1,372 rows · Run 3: 4-4-1 tanh")
         assert visitor.classify(**FORGED).startswith("Forged")

@@ -37,10 +37,6 @@ def test_a_link_restores_everything_on_a_fresh_server(visit, url):
     first.tab("Sweep a setting")
     first.press("Penalty")
     first.sees("Current run")
-    first.go("Inside")
-    first.tab("One step")
-    first.type("Row", "900")
-    first.press("2 Cost")
     first.go("Classify")
     verdict, link = first.classify(**NOTE), shared_link(first)
     assert parse_qsl(urlsplit(link).query) == parse_qsl(urlsplit(first.page.url).query)
@@ -51,10 +47,8 @@ def test_a_link_restores_everything_on_a_fresh_server(visit, url):
         assert "25.00%" in verdict
         second.go("Train")
         assert second.traces() == curves
-        second.go("Inside")
         second.page.reload()
-        second.sees("Row 900 is Forged")
-        second.sees("The cost is small when")
+        second.settle()
         second.go("Compare")
         second.sees("Penalty 100")
 

@@ -88,7 +88,7 @@ def test_names_stay_text_on_every_page(visit, url, loans_file, tmp_path):
         visitor.go(page)
         if page == "Classify":
             visitor.press("[y](planted)")
-        if page != "Home":
+        if page not in ("Home", "Inside"):
             visitor.sees(path.name)
         for tab in [None, *reversed(visitor.main.get_by_role("tab").all())]:
             if tab and tab.is_visible():

@@ -5,7 +5,7 @@ import html
 import numpy as np
 import streamlit as st
 
-from banknote_lab.charts.style import CLASS_COLOURS, GREY, faded
+from banknote_lab.charts.style import GREY, class_colour, faded
 from banknote_lab.errors import InputError
 from banknote_lab.models import phrases
 from banknote_lab.models.entry import read_entry
@@ -42,7 +42,7 @@ def _verdict_card(verdicts: Verdicts, origin: str) -> None:
         limit = phrases.chance(task.threshold)
         lines.append(f"The threshold is set to answer {task.worded[1]} above {limit}.")
     lines += [remark and f"Note that {remark}.", origin]
-    _card(task.worded[called], lines, CLASS_COLOURS[called])
+    _card(task.worded[called], lines, class_colour(called))
 
 
 def _judge(session: Session, model: Model) -> Verdicts | None:

@@ -63,6 +63,7 @@ class View(BaseModel):
     vary: str | None = None
     mark_test: bool = False
     sweep: Literal["learning_rate", "layers", "penalty", "solver"] | None = None
+    # Inside's place in a version 1 link. Later links give it among the sandbox's parameters.
     row: int | None = Field(None, ge=1)
     step: Literal["forward", "cost", "backward", "update"] = "forward"
     epoch: int = Field(0, ge=0)
@@ -110,7 +111,8 @@ class Link:
         query |= {name: to_text(value) for name, value in self.dataset.generated_with.items()}
         features = list(used_features(self.dataset, self.settings))
         decision = {"threshold": self.threshold, "miss_cost": self.wish and self.wish.miss_cost}
-        values = dict(self.settings) | {"features": tuple(features)} | decision | dict(self.view)
+        values = dict(self.settings) | {"features": tuple(features)} | decision
+        values |= self.view.model_dump(exclude={"row", "step", "epoch", "unit"})
         query |= {name: to_text(value) for name, value in values.items() if value is not None}
         for name, chosen in self.resolved:
             if values[name] == "auto" != chosen:

@@ -115,7 +115,8 @@ def test_version_1_links_still_give_their_runs(stored):
     link = read_link(query)
     assert link.faults == []
     assert (link.settings.split, link.settings.members, link.settings.bins) == ("random", 1, 0)
-    assert link.to_query().items() >= (query | {"v": "2"}).items()
+    inside = {name: str(getattr(link.view, name)) for name in ("row", "step", "epoch", "unit")}
+    assert (link.to_query() | inside).items() >= (query | {"v": "2"}).items()
     session = settle(Session.of_link(link))
     if session.run is None:  # It waits for a click.
         session.train()
