@@ -9,11 +9,11 @@ from banknote_lab.hosting.memory import hold, reserve
 from banknote_lab.models.fingerprint import row_hashes
 from banknote_lab.models.model import Model, Verdicts
 from banknote_lab.models.phrases import percent
-from banknote_lab.models.withholding import CAUSES, Matched
+from banknote_lab.models.withholding import CAUSES
 from banknote_lab.progress import Progress
-from banknote_lab.tables.matching.features import position_note, true_labels
+from banknote_lab.tables.matching.rows import MatchedRows
 from banknote_lab.tables.phrases import count, listed
-from banknote_lab.tables.reading import Source
+from banknote_lab.tables.reading import Source, Table
 
 REMARK_BYTES = 400
 """A row's verdict, with the longest remark."""
@@ -26,12 +26,14 @@ class Scored:
     """The file's rows and columns, then `added`."""
     added: list[str]
     """prediction, probability, probability_of and remark, then any for each class."""
+    notes: list[str]
+    """On how the file was read."""
     summary: list[str]
     undecided: int
 
 
 def score_table(
-    model: Model, source: Source | pd.DataFrame, progress: Progress | None = None
+    model: Model, source: Source | Table | pd.DataFrame, progress: Progress | None = None
 ) -> Scored:
     rows = model.read(source)
     # Each value and each probability is a float64.
@@ -42,13 +44,11 @@ def score_table(
         verdicts = model.judge(rows, progress)
         added = _columns(verdicts, rows.cells.index)
         summary = [*_counts(verdicts), *_accuracy(model, rows, verdicts)]
-    if note := position_note(rows.cells, model.schema, model.encoder.names):
-        summary.insert(1, note)
     # A file that already has these columns, such as an earlier result, keeps its own.
     while added.columns.isin(rows.cells.columns).any():
         added = added.add_prefix("new_")
     table = pd.concat([rows.cells, added], axis=1)
-    scored = Scored(table, list(added), summary, int((~verdicts.given).sum()))
+    scored = Scored(table, list(added), rows.notes, summary, int((~verdicts.given).sum()))
     hold(scored, int(added.memory_usage(deep=True).sum()))
     return scored
 
@@ -74,8 +74,8 @@ def _counts(verdicts: Verdicts) -> list[str]:
     return lines
 
 
-def _accuracy(model: Model, rows: Matched, verdicts: Verdicts) -> list[str]:
-    labels = true_labels(rows.cells, model.schema)
+def _accuracy(model: Model, rows: MatchedRows, verdicts: Verdicts) -> list[str]:
+    labels = rows.labels
     if labels is None or not len(judged := np.flatnonzero(verdicts.given & ~np.isnan(labels))):
         return []
     tally = model.task.tally(labels[judged].astype(np.intp), verdicts.called[judged])

@@ -14,6 +14,7 @@ from banknote_lab.progress import Progress
 from banknote_lab.runs import thresholds
 from banknote_lab.runs.diagnosis import diagnose
 from banknote_lab.runs.run import Run
+from banknote_lab.runs.separate_test import with_test_file
 from banknote_lab.runs.summary import Summary, as_data, as_lines
 from banknote_lab.runs.training import train
 from banknote_lab.tables.bundled import bundled_dataset
@@ -67,7 +68,7 @@ def _dataset(options: Namespace) -> Dataset:
         dataset = read_dataset(
             options.file, options.label, positive=options.positive, roles=roles, **layout
         )
-    return dataset
+    return dataset if options.test is None else with_test_file(dataset, options.test)
 
 
 def _at_threshold(run: Run, options: Namespace) -> Run:
@@ -87,8 +88,8 @@ def _classify(options: Namespace) -> None:
     if options.threshold is not None:
         model = model.with_threshold(options.threshold)
     table = open_table(options.file, Layout(**layout_of(options)), schema=model.schema)
-    scored = score_table(model, table.frame)
-    write_notes(*table.notes, *scored.summary)
+    scored = score_table(model, table)
+    write_notes(*scored.notes, *scored.summary)
     write_output(to_csv(scored.table))
 
 

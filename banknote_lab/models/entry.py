@@ -6,25 +6,24 @@ from banknote_lab.errors import InputError
 from banknote_lab.models.encoding import Values
 from banknote_lab.models.model import Model
 from banknote_lab.tables.dataset import Dataset
-from banknote_lab.tables.matching.features import match, parse_number, split_line
-from banknote_lab.tables.phrases import count
+from banknote_lab.tables.files.separators import split_line
+from banknote_lab.tables.matching.rows import MatchedRows
+from banknote_lab.tables.matching.typed import match_line, match_typed, write_value
+from banknote_lab.tables.phrases import clip, count, listed
 
 Entry = dict[str, str]
 
 
-def _entry(features: pd.DataFrame, row: int, names: list[str]) -> Entry:
-    """A row of a table, with every digit, so that it reads back the same."""
-
-    def text(value: object) -> str:
-        if isinstance(value, str):
-            return value
-        return "" if pd.isna(value) else str(value).removesuffix(".0")
-
-    return {name: text(features[name].iloc[row]) for name in names}
+def _entry(model: Model, features: pd.DataFrame, row: int) -> Entry:
+    """A row of a table, written so that it reads back the same."""
+    described = {feature.name: feature for feature in model.schema.features}
+    return {
+        name: write_value(features[name].iloc[row], described[name]) for name in model.encoder.names
+    }
 
 
 def entry_of_row(model: Model, dataset: Dataset, row: int) -> Entry:
-    return _entry(dataset.features, row, model.encoder.names)
+    return _entry(model, dataset.features, row)
 
 
 def line_order(model: Model) -> list[str]:
@@ -35,38 +34,31 @@ def line_order(model: Model) -> list[str]:
 
 def entry_of_line(model: Model, line: str) -> Entry:
     """A pasted line, read as a file without a header would be."""
-    cells, names = split_line(line), model.encoder.names
     try:
-        matched = match(pd.DataFrame([cells]), model.schema, names)
+        matched = match_line(line, model.schema, model.encoder.names)
     except InputError:
         needed = ", ".join(line_order(model))[:200]
         raise InputError(
-            f"That line has {count(len(cells), 'value')}. Paste {needed}"
+            f"That line has {count(len(split_line(line)), 'value')}. Paste {needed}"
             ", or a whole line of the training file."
         ) from None
+    for clauses in matched.conflicts.values():
+        raise InputError(f"In that line, {clauses.iloc[0]}.")
     unreadable = {name: texts.iloc[0] for name, texts in matched.unreadable.items()}
-    return _entry(matched.features, 0, names) | unreadable
+    return _entry(model, matched.features, 0) | unreadable
 
 
-def read_entry(model: Model, entry: Entry) -> pd.DataFrame:
-    """A one-row table. A field may be blank only if training rows had gaps there."""
-    columns, faults = {}, []
-    for feature in model.encoder.inputs:
-        text = entry.get(feature.name, "").strip()
-        if not text and not feature.had_gaps:
-            faults.append(f"{feature.name} is blank")
-        elif feature.kind == "category":
-            columns[feature.name] = pd.Series([text or None], dtype="str").astype("category")
-        elif text and parse_number(text) is None:
-            faults.append(f"{feature.name} is “{text[:40]}”, which is not a number")
-        else:
-            columns[feature.name] = pd.Series([parse_number(text)], dtype="float64")
-    if faults:
-        more = f"; and {len(faults) - 5} more" if len(faults) > 5 else ""
-        raise InputError(f"Check the form: {'; '.join(faults[:5])}{more}.")
-    return pd.DataFrame(columns)
+def read_entry(model: Model, entry: Entry) -> MatchedRows:
+    """One row, for `Model.judge`. A blank is a gap, but a mistyped number can be put right."""
+    matched = match_typed({name: entry.get(name, "") for name in model.encoder.names}, model.schema)
+    if matched.unreadable:
+        faults = [
+            f"{name} is “{clip(texts.iloc[0])}”" for name, texts in matched.unreadable.items()
+        ]
+        which = "which is not a number" if len(faults) == 1 else "which are not numbers"
+        raise InputError(f"Check the form: {listed(faults, 5)}, {which}.")
+    return matched
 
 
 def entry_values(model: Model, entry: Entry) -> Values:
-    matched = match(read_entry(model, entry), model.schema, model.encoder.names)
-    return model.encoder.values(matched.features)[0]
+    return model.encoder.values(read_entry(model, entry).features)[0]

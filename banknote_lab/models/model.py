@@ -23,12 +23,12 @@ from banknote_lab.models.model_file import FORMAT, ModelFile, StoredLayer
 from banknote_lab.models.scorecard import Scorecard
 from banknote_lab.models.stand_ins import DRAWS, Imputer, StandIns
 from banknote_lab.models.task import Task
-from banknote_lab.models.withholding import Matched, Remarks, Withheld
+from banknote_lab.models.withholding import Remarks, Withheld
 from banknote_lab.output import write_file
 from banknote_lab.progress import Progress
 from banknote_lab.settings import Settings, spoken
-from banknote_lab.tables.matching.features import match
-from banknote_lab.tables.reading import Source, open_table
+from banknote_lab.tables.matching.rows import MatchedRows, match_rows
+from banknote_lab.tables.reading import Source, Table
 from banknote_lab.tables.schema import Schema
 from nn.network import Network
 
@@ -97,12 +97,12 @@ class Model:
         """The same model, calling a row positive above another probability."""
         return replace(self, task=self.task.with_threshold(threshold))
 
-    def classify(self, source: Source | pd.DataFrame) -> pd.DataFrame:
+    def classify(self, source: Source | Table | pd.DataFrame) -> pd.DataFrame:
         """`prediction`, `probability` and `remark` for each row of a DataFrame or a file."""
         rows = self.read(source)
         return self.judge(rows).frame(rows.cells.index)
 
-    def predict_proba(self, source: Source | pd.DataFrame) -> pd.DataFrame:
+    def predict_proba(self, source: Source | Table | pd.DataFrame) -> pd.DataFrame:
         """A column for each class, filled for every row, whether or not it would get a verdict."""
         rows = self.read(source)
         for conflicts in rows.conflicts.values():
@@ -110,17 +110,14 @@ class Model:
         chances = self.chances(self.encoder.values(rows.features))
         return pd.DataFrame(chances, rows.cells.index, list(self.classes))
 
-    def read(self, source: Source | pd.DataFrame) -> Matched:
-        if not isinstance(source, pd.DataFrame):
-            source = open_table(source, schema=self.schema).frame
-        matched = match(source, self.schema, self.encoder.names)
-        return Matched(source, matched.features, matched.unreadable, {})
+    def read(self, source: Source | Table | pd.DataFrame) -> MatchedRows:
+        return match_rows(source, self.schema, self.encoder.names)
 
     def chances(self, values: Values) -> Chances:
         """Every row's probabilities, with no questions asked."""
         return np.concatenate([self._weigh(values[rows])[0] for rows in self._blocks(len(values))])
 
-    def judge(self, rows: Matched, progress: Progress | None = None) -> Verdicts:
+    def judge(self, rows: MatchedRows, progress: Progress | None = None) -> Verdicts:
         progress, count = progress or Progress(), len(rows.features)
         blocks = []
         for block in self._blocks(count):
@@ -131,7 +128,7 @@ class Model:
         return Verdicts(self.task, np.vstack(chances), np.hstack(withheld), pd.concat(remarks))
 
     def _judge_block(
-        self, rows: Matched, block: slice
+        self, rows: MatchedRows, block: slice
     ) -> tuple[Chances, NDArray[np.int8], pd.Series]:
         encoder, noun = self.encoder, self.task.noun
         values = encoder.values(rows.features.iloc[block])

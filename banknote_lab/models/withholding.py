@@ -1,7 +1,6 @@
 """What is remarked on a row, and when the row gets no verdict."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from enum import IntEnum
 
 import numpy as np
@@ -14,6 +13,7 @@ from banknote_lab.models.inputs import NumberInput
 from banknote_lab.models.metrics import Floats
 from banknote_lab.models.phrases import amount
 from banknote_lab.models.task import Task
+from banknote_lab.tables.matching.rows import MatchedRows
 
 MAX_REMARKS = 3
 """A file in the wrong units would otherwise get a remark for every cell."""
@@ -24,14 +24,6 @@ OPEN_SWING = 1 / 3
 
 Mask = NDArray[np.bool_]
 Places = NDArray[np.intp]
-
-
-@dataclass(frozen=True)
-class Matched:
-    cells: pd.DataFrame
-    features: pd.DataFrame
-    unreadable: dict[str, pd.Series]
-    conflicts: dict[str, pd.Series]
 
 
 class Withheld(IntEnum):
@@ -144,7 +136,7 @@ def _within(texts: pd.Series, block: slice) -> tuple[Places, NDArray[np.object_]
     return part.index.to_numpy(np.intp) - block.start, part.to_numpy(object)
 
 
-def conflicts(matched: Matched, block: slice, remarks: Remarks) -> Mask:
+def conflicts(matched: MatchedRows, block: slice, remarks: Remarks) -> Mask:
     """The rows with a number that cannot be read as the training file's were."""
     found = np.zeros(len(remarks), bool)
     for clauses in matched.conflicts.values():
@@ -156,7 +148,7 @@ def conflicts(matched: Matched, block: slice, remarks: Remarks) -> Mask:
 
 
 def name_unknown_values(
-    encoder: Encoder, values: Values, matched: Matched, block: slice, remarks: Remarks
+    encoder: Encoder, values: Values, matched: MatchedRows, block: slice, remarks: Remarks
 ) -> None:
     """A gap of a kind that the network has learned from is ordinary, and gets no remark."""
     for feature, unknown in zip(encoder.inputs, encoder.unknown(values).T, strict=True):

@@ -110,7 +110,9 @@ class Run:
         """The same run, with its model and all its counts at another threshold."""
         trained = self._trained.with_threshold(threshold)
         moved = replace(self, trained=trained, threshold_reason=reason)
-        vars(moved).update(ranking=self.ranking)  # It is slow to make, and needs no threshold.
+        # These are slow to make, and need no threshold.
+        for name in {"ranking", "untwinned_rows"} & vars(self).keys():
+            vars(moved)[name] = vars(self)[name]
         return moved
 
     def tally(self, rows: Rows, threshold: float | None = None) -> Tally:

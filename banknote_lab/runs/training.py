@@ -20,6 +20,7 @@ from banknote_lab.progress import Progress, Stopped
 from banknote_lab.runs import thresholds
 from banknote_lab.runs.fitting import check_size, fit_network, fitting_bytes, narrowing_advice
 from banknote_lab.runs.run import Run
+from banknote_lab.runs.separate_test import with_test_file
 from banknote_lab.runs.splits import Rows, Split, sample_rows, split_rows, used_features
 from banknote_lab.settings import Settings
 from banknote_lab.tables.dataset import Dataset
@@ -44,6 +45,8 @@ def train(
     started = time.perf_counter()
     settings, progress = settings or Settings(), progress or Progress()
     features = used_features(dataset, settings)
+    if test is not None:
+        return train(with_test_file(dataset, test), settings, progress)
     progress.advance(0, "Preparing the rows")
     split, task = split_rows(dataset, settings), Task.of(dataset.classes, dataset.schema)
     encoder = Encoder.learn(features, split.train, settings.scaling, settings.terms)

@@ -1,10 +1,11 @@
 import io
 import json
+import re
 
 import pandas as pd
 import pytest
 
-from banknote_lab import Model
+from banknote_lab import Model, Settings, read_dataset, train
 from banknote_lab.cli import main
 
 
@@ -93,3 +94,59 @@ def test_the_table_is_never_overwritten_by_its_model(command, loans_file):
     before = loans_file.read_bytes()
     assert command("train", loans_file, "--out", loans_file)[0] == 2
     assert loans_file.read_bytes() == before
+
+
+def test_every_setting_has_a_flag(command):
+    flags = [
+        "--layers",
+        "8,8",
+        "--no-stratify",
+        "--epochs",
+        "1,000",
+        "--features",
+        "entropy,variance",
+    ]
+    settings = json.loads(command("train", *flags, "--split", "random", "--json")[1])["settings"]
+    assert (settings["layers"], settings["stratify"], settings["epochs"]) == ([8, 8], False, 1000)
+    assert settings["features"] == ["entropy", "variance"]
+    with pytest.raises(SystemExit):
+        main(["train", "--help"])
+    listed = command("train", "--epochs", "0")[1]
+    assert all(f"--{name.replace('_', '-')}" in listed for name in Settings.model_fields)
+
+
+def test_the_summary_gives_the_split_and_the_auc(command, loans_file, loans_run):
+    out = command("train", loans_file)[1]
+    assert loans_run.split.sentence in out
+    assert re.search(rf"AUC +{loans_run.ranking.auc:.3f}", out)
+
+
+def test_a_test_file_takes_the_splits_place(command, loans_file, tmp_path):
+    table = pd.read_csv(loans_file)
+    table[:450].to_csv(tmp_path / "old.csv", index=False)
+    table[450:].iloc[:, ::-1].to_csv(tmp_path / "new.csv", index=False, sep=";")
+    out = command("train", tmp_path / "old.csv", "--test", tmp_path / "new.csv", "--json")[1]
+    run = train(read_dataset(tmp_path / "old.csv"), test=table[450:])
+    assert (run.train.total, run.test.total) == (450, 150)
+    assert json.loads(out)["test"]["auc"] == run.ranking.auc > 0.9
+
+
+@pytest.mark.parametrize(
+    "flag, value, lowest, highest",
+    [("--threshold", 0.3, 0.3, 0.3), ("--miss-cost", 4, 0.2, 0.2), ("--recall", 0.97, 0, 0.2)],
+)
+def test_the_threshold_asked_for_is_counted_by_and_saved(
+    command, loans_file, loans_run, tmp_path, flag, value, lowest, highest
+):
+    out = command("train", loans_file, flag, value, "--json", "--out", tmp_path / "model.json")[1]
+    threshold = Model.load(tmp_path / "model.json").threshold
+    assert lowest <= threshold <= highest
+    assert json.loads(out)["test"]["found"] == loans_run.with_threshold(threshold).test.found
+
+
+def test_many_classes_train_and_take_no_threshold(command, plants_file, plants_run):
+    report = json.loads(command("train", plants_file, "--label", "species", "--json")[1])
+    assert report["classes"] == ["aster", "basil", "clover", "daisy"]
+    assert report["test"]["confusion"] == [list(row) for row in plants_run.test.matrix]
+    status, _, err = command("train", plants_file, "--label", "species", "--recall", 0.9)
+    assert (status, "needs two classes" in err) == (2, True)

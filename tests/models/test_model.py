@@ -99,8 +99,8 @@ def test_blocks_do_not_change_a_row_or_move_its_remark(loans_run, loans, monkeyp
 
 def test_every_test_row_typed_into_the_form_gets_its_probability(loans_run, loans):
     for row in loans_run.split.test:
-        frame = read_entry(loans_run.model, entry_of_row(loans_run.model, loans, row))
-        probability = loans_run.model.classify(frame).probability[0]
+        typed = read_entry(loans_run.model, entry_of_row(loans_run.model, loans, row))
+        probability = loans_run.model.judge(typed).chances[0, 1]
         assert probability == pytest.approx(loans_run.chances[row, 1], rel=1e-9)
 
 
@@ -109,6 +109,28 @@ def test_a_pasted_line_may_be_a_whole_line_of_the_table(loans_run):
     assert entry == {"income": "44.5", "debt": "20", "shoe size": "39", "housing": "rent"}
     with pytest.raises(InputError, match="line has 2 values"):
         entry_of_line(loans_run.model, "1, 2")
+
+
+def test_the_form_a_line_a_file_and_a_frame_read_numbers_as_training_did():
+    random = np.random.default_rng(0)
+    lines = [
+        f"{weight:,.0f};{random.integers(1, 99)}.5;{'heavy' if weight > 3000 else 'light'}"
+        for weight in random.uniform(100, 9000, 300)
+    ]
+    trained = train(read_dataset("\n".join(["weight;rate;label", *lines]).encode())).model
+    model, file = Model.from_json(trained.to_json()), b"weight;rate\n8,250;30\n7,125;80%\n"
+    verdicts = model.classify(file)
+    assert verdicts.prediction.tolist() == ["heavy", ""]
+    assert np.isnan(verdicts.probability[1])
+    assert verdicts.remark[1].startswith("rate")
+    pd.testing.assert_frame_equal(model.classify(read_table(file)), verdicts)
+    for entry in ({"weight": "8,250", "rate": "30"}, entry_of_line(model, "8,250;30")):
+        assert model.judge(read_entry(model, entry)).chances[0, 1] == pytest.approx(
+            verdicts.probability[0], rel=1e-9, abs=0
+        )
+    for refused in (lambda: entry_of_line(model, "7,125;80%"), lambda: model.predict_proba(file)):
+        with pytest.raises(InputError, match="rate"):
+            refused()
 
 
 def test_a_pasted_line_follows_the_training_files_order(banknotes):
