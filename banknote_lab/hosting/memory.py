@@ -13,11 +13,7 @@ from typing import Self
 import psutil
 
 from banknote_lab.errors import InputError
-from banknote_lab.hosting.allocators import (  # noqa: F401
-    address_limit,
-    free_large_blocks_at_once,
-    give_back_freed_memory,
-)
+from banknote_lab.hosting.allocators import address_limit, give_back_freed_memory
 from banknote_lab.hosting.limits import MEMORY_VARIABLE
 
 MEGABYTE = 2**20

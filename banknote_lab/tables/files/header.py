@@ -8,7 +8,7 @@ from banknote_lab.errors import InputError
 from banknote_lab.hosting.limits import MIN_ROWS
 from banknote_lab.tables.cells import LABEL_NAMES
 from banknote_lab.tables.files.layout import Layout
-from banknote_lab.tables.files.sample import SAMPLE_ROWS, Row, Sample, filled_cells, is_comment  # noqa: F401
+from banknote_lab.tables.files.sample import Row, Sample, filled_cells, is_comment
 from banknote_lab.tables.files.training_words import TrainingWords
 from banknote_lab.tables.phrases import quote
 
@@ -196,13 +196,3 @@ def _end_of_headings(sample: Sample, top: int) -> int:
             break
         body += 1
     return body
-
-
-Outline = TableStart
-
-
-def find_outline(
-    rows: list[Row], header: bool | None, pinned: bool, spaced: bool, known: TrainingWords | None
-) -> TableStart:
-    layout = Layout(None, " " if spaced else None, None, header, 0 if pinned else None)
-    return find_start(rows, layout, known)
