@@ -103,7 +103,10 @@ def _attributes(lines: Lines) -> list[_Attribute]:
         numeric = kind.lower() in ("numeric", "real", "integer")
         if not (numeric or kind[0] == "{" or kind.lower() in ("string", "date")):
             raise _fault(number, f"has the type {quote(kind)}, which a table cannot hold")
-        categories = _cells(kind[1:-1].strip()) if kind[0] == "{" else []
+        listed = kind[1:-1].strip() if kind[0] == "{" else ""
+        if not _ROW.fullmatch(listed):
+            raise _fault(number, "has a category that needs quotes around it")
+        categories = _cells(listed) if listed else []
         attributes.append(_Attribute(name, numeric, categories))
         check_shape(columns=len(attributes))
     raise _fault(number, "is its last, and no @data has come")

@@ -30,6 +30,9 @@ class TableStart:
     """How many cells most rows have."""
     title: Row | None = None
     """The last line that was skipped above a table without a header."""
+    label: str | None = None
+    never_features: tuple[str, ...] = ()
+    """Names, where the file states its columns' roles."""
 
 
 def find_start(rows: list[Row], layout: Layout, words: TrainingWords | None) -> TableStart:
@@ -61,6 +64,8 @@ def find_start(rows: list[Row], layout: Layout, words: TrainingWords | None) -> 
         return TableStart(top, top, None, sample.width, titles[-1] if titles else None)
     names = sample.as_names([cell.strip() for cell in rows[top]])
     names += [""] * (sample.width - len(names))
+    if _has_orange_rows(sample, top):
+        return _orange_start(sample, top, names)
     return TableStart(top, _end_of_headings(sample, top), names, sample.width)
 
 
@@ -117,18 +122,28 @@ def _is_units(row: Row) -> bool:
 
 
 def _has_orange_rows(sample: Sample, top: int) -> bool:
-    types, roles = [*sample.rows[top + 1 : top + 3], [], []][:2]
+    if sample.height < 4 or len(sample.rows) < top + 4:
+        return False
+    types, roles = sample.rows[top + 1 : top + 3]
     return (
         len(types) == sample.width
         and all(map(_ORANGE_TYPE.fullmatch, types))
         and all(map(_ORANGE_ROLE.fullmatch, roles))
         # Prose, or a category such as "c", may be data.
         and ("class" in roles or any(cell and " " not in cell for cell in types))
-        and sample.height > 3
         and not any(
             cell and cell in values for cell, values in zip(types, sample.values, strict=True)
         )
     )
+
+
+def _orange_start(sample: Sample, top: int, names: Row) -> TableStart:
+    roles = {
+        name: set(cell.split()) for name, cell in zip(names, sample.rows[top + 2], strict=False)
+    }
+    label = next((name for name in roles if roles[name] & {"class", "c"}), None)
+    aside = tuple(name for name in roles if roles[name] & {"meta", "ignore", "weight", *"miw"})
+    return TableStart(top, top + 3, names, sample.width, label=label, never_features=aside)
 
 
 def _header_with_models_names(
@@ -186,9 +201,7 @@ def _row_with_models_values(sample: Sample, top: int, words: TrainingWords) -> i
 
 
 def _end_of_headings(sample: Sample, top: int) -> int:
-    """Rows of types, units or more names may stand between the header and the data."""
-    if _has_orange_rows(sample, top):
-        return top + 3
+    """Rows of units or more names may stand between the header and the data."""
     body = top + 1
     while any(sample.numeric) and body < len(sample.rows) and any(row := sample.rows[body]):
         heading = _is_units(row) or (sample.height >= MIN_ROWS and sample.is_names(row))

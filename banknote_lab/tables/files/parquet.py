@@ -23,9 +23,8 @@ def _flat(column: pa.ChunkedArray) -> pa.ChunkedArray:
     )
 
 
-def _index_first(table: pa.Table) -> pa.Table:
+def _index_first(table: pa.Table, index: list[str]) -> pa.Table:
     """pandas stores its index last, where the label belongs. One with no name only counts rows."""
-    index = (table.schema.pandas_metadata or {}).get("index_columns", [])
     places = sorted(enumerate(table.column_names), key=lambda column: column[1] not in index)
     return table.select([place for place, name in places if not _UNNAMED_INDEX.fullmatch(name)])
 
@@ -51,6 +50,9 @@ def read_parquet(data: bytes, claim: Claim) -> Grid:
         texts -= {part.path_in_schema for part in parts if "DELTA" in str(part.encodings)}
         table = parquet.ParquetFile(pa.BufferReader(data), read_dictionary=list(texts)).read()
         table.validate(full=True)
-        table = _index_first(table)
+        stored = (table.schema.pandas_metadata or {}).get("index_columns", [])
+        index = [name for name in table.column_names if name in stored]
+        table = _index_first(table, index)
         columns = [_flat(column) for column in table.columns]
-        return Grid(columns, table.column_names, 1 + np.arange(table.num_rows), Layout())
+    lines = 1 + np.arange(table.num_rows)
+    return Grid(columns, table.column_names, lines, Layout(), never_features=index)

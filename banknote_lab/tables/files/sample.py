@@ -4,10 +4,12 @@ import re
 from collections import Counter
 from itertools import pairwise
 
+import numpy as np
+
 from banknote_lab.hosting.limits import MIN_ROWS
 from banknote_lab.tables.cells import DATE, LABEL_NAMES, NUMBER_GAPS
 from banknote_lab.tables.files.budget import check_shape
-from banknote_lab.tables.numerals import is_number, parse_number
+from banknote_lab.tables.numerals import is_number, parse_numbers
 
 Row = list[str]
 
@@ -93,8 +95,8 @@ class Sample:
         if self.height > 2 and (row[0] == "id" or dict(once).keys() & LABEL_NAMES - {"y"}):
             return True
         numbers = list(filter(_is_value, row))
-        sizes = [parse_number(cell) or 0 for cell in numbers]
-        if len(sizes) < 2 or sizes != sorted(set(sizes)):
+        sizes = np.nan_to_num(parse_numbers(numbers)).tolist() if len(numbers) > 1 else []
+        if not sizes or sizes != sorted(set(sizes)):
             return False
         # Cells that stand over a column of classes, but are none of them.
         no_class = {cell for cell, counts in once if len(counts) <= min(3, self.height / 4)}

@@ -59,4 +59,5 @@ def split_line(text: str) -> list[str]:
         return line.split(", ")  # As in `3,6, 8,7`: the other commas are decimal marks.
     if re.fullmatch(r'"[^"]*[,;\t][^"]*"', line):
         line = line[1:-1]
-    return [cell.strip() for row, _ in split_rows([line], find_separator([line])) for cell in row]
+    separator = "\t" if "\t" in line else find_separator([line])  # As copied from a spreadsheet.
+    return [cell.strip() for row, _ in split_rows([line], separator) for cell in row]

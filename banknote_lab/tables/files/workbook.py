@@ -25,14 +25,14 @@ from banknote_lab.errors import InputError
 from banknote_lab.hosting.limits import MIN_ROWS
 from banknote_lab.hosting.memory import MEGABYTE
 from banknote_lab.tables.cells import cell_text, loose_key
-from banknote_lab.tables.columns.ambiguous_numbers import check_points
 from banknote_lab.tables.files.budget import Claim, check_shape, check_size
-from banknote_lab.tables.files.grid import Grid, describe_start, settle_decimal, text_columns
+from banknote_lab.tables.files.grid import Grid, describe_start, text_columns
 from banknote_lab.tables.files.header import find_start
 from banknote_lab.tables.files.layout import Layout
 from banknote_lab.tables.files.sample import SAMPLE_ROWS
 from banknote_lab.tables.files.source import ZIP, blame_file
 from banknote_lab.tables.files.training_words import TrainingWords
+from banknote_lab.tables.numerals import find_decimal
 from banknote_lab.tables.phrases import quote, quoted
 
 _GLOSSARY_COLUMNS = 5
@@ -148,9 +148,11 @@ def _first_rows(sheet: CalamineSheet, skip: int) -> list[list[Any]]:
         return list(islice(_rows(sheet, skip), min(SAMPLE_ROWS, 20 + 100_000 // sheet.width)))
 
 
-def _text(cell: object, decimal: str = ".") -> str:
+def _text(cell: object, decimal: str = ".", in_doubt: bool = False) -> str:
     if isinstance(cell, float):
-        return cell_text(cell).replace(".", decimal)
+        text = cell_text(cell).replace(".", decimal)
+        # A fourth decimal keeps a true number from being taken for thousands, as text may be.
+        return text + "0" if in_doubt and text[-4:-3] == decimal and "e" not in text else text
     return cell.value if isinstance(cell, CellError) else str(cell)
 
 
@@ -182,17 +184,19 @@ def _read_sheet(
     start = find_start(sample, replace(layout, separator=None), words)
     notes = describe_start(sample, range(skip + 1, skip + 1 + len(sample)), start)
     # Only numbers that are stored as text have a decimal mark. The others are given the same one.
-    typed_in = [[cell for cell in row if isinstance(cell, str)] for row in first[start.body :]]
-    dotted = not layout.decimal and any(re.search(r"\d\.\d{3}", " ".join(r)) for r in typed_in)
-    decimal = settle_decimal(typed_in, Layout(decimal=layout.decimal), notes)
+    texts = [cell for row in first[start.body :] for cell in row if isinstance(cell, str)]
+    found = find_decimal(texts, "\t")
+    in_doubt = not layout.decimal and any(re.search(r"\d[.,]\d{3}", text) for text in texts)
+    decimal = layout.decimal or found.mark
     with blame_file("workbook"):
         rows = _rows(sheet, skip + start.body)
-        columns = text_columns(([_text(c, decimal) for c in row] for row in rows), start.width)
+        cells = ([_text(cell, decimal, in_doubt) for cell in row] for row in rows)
+        columns = text_columns(cells, start.width)
     layout = Layout(None, None, decimal, start.names is not None, skip + start.top, sheet.name)
     lines = skip + start.body + 1 + np.arange(len(columns[0]))
     grid = Grid(columns, start.names, lines, layout, notes, title=start.title)
+    grid.decimal = found if in_doubt else None
+    grid.label, grid.never_features = start.label, start.never_features
     grid.drop(grid.blank_rows(), "blank row")
     grid.drop_extras()
-    if dotted:
-        check_points(grid)
     return grid

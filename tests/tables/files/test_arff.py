@@ -85,6 +85,7 @@ def test_ragged_rows_are_treated_as_in_csv():
         (HEAD + "{0 1, 1\n", "Line 7 .* sparse"),
         (HEAD.replace("string", "relational"), 'Line 4 .* "relational"'),
         (HEAD.replace("@data\n", ""), "no @data"),
+        (HEAD.replace("50%", "a{b"), "Line 5 .* needs quotes"),
         (HEAD, "no rows"),
     ],
 )

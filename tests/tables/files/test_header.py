@@ -1,6 +1,6 @@
 import pytest
 
-from banknote_lab.tables.reading import open_table, read_table
+from banknote_lab.tables.reading import open_table, read_dataset, read_table
 
 ROWS = [[f"{row * 7 % 13}.5", f"{row * 5 % 11}.25", "ab"[row % 2]] for row in range(30)]
 WORDS = [["cd"[row % 2], "cms"[row % 3], "ciw"[row % 5 % 3]] for row in range(30)]
@@ -45,6 +45,13 @@ def test_oranges_types_and_roles_are_not_data(types, roles, rows):
     table = open_table(text([["x", "y", "z"], types, roles, *rows]).encode())
     assert list(table.frame) == ["x", "y", "z"]
     assert table.lines.tolist() == list(range(4, 4 + len(rows)))
+
+
+def test_oranges_roles_are_followed():
+    head = [["kind", "x", "y", "z"], ["d", "c", "c", "d"], ["class", "meta", "", ""]]
+    rows = [["pq"[row // 15], *cells] for row, cells in enumerate(ROWS)]
+    dataset = read_dataset(text(head + rows).encode())
+    assert (sorted(dataset.classes), list(dataset.features)) == (["p", "q"], ["y", "z"])
 
 
 def test_categories_that_look_like_oranges_are_data():

@@ -142,7 +142,17 @@ def test_the_index_of_a_parquet_file_is_no_column(shop):
     shuffled = shop.sample(30, random_state=0)
     for frame in (shuffled, shuffled.set_index(shuffled.index * 7, append=True)):
         assert list(read_table(frame.to_parquet())) == list(shop)
-    assert list(read_table(shuffled.rename_axis("customer").to_parquet())) == ["customer", *shop]
+    named = shop.set_index("income").to_parquet()
+    assert list(read_table(named)) == ["income", "width", "city", "outcome"]
+    assert list(read_dataset(named).features) == ["width", "city"]
+
+
+def test_numbers_that_a_sheet_stores_as_numbers_are_never_thousands(shop, xlsx):
+    sizes = [2.125, 950, 70.001, 12.48, 735] * 8
+    for typed in (["1.500", "950"], ["1,500", "950"], ["1.500,25", "950"], ["v1.234", "v2"]):
+        book = xlsx(a=shop.assign(width=sizes, income=[55.125, 950] * 20, city=typed * 20))
+        features = read_dataset(book, roles={"city": "ignore"}).features
+        assert (features["width"].tolist(), features["income"][0]) == (sizes, 55.125)
 
 
 @pytest.mark.parametrize("rows", [3, 40])
@@ -164,6 +174,8 @@ def test_a_summary_or_a_longer_sheet_does_not_beat_the_first_table(shop, xlsx):
 
 
 def test_errors_and_notes_name_the_sheet(shop, xlsx):
+    with pytest.raises(InputError, match=r'^Sheet "Few": '):
+        read_dataset(xlsx(Few=shop[:5]))
     book = xlsx(Shop=shop, Other=[["a"]])
     assert 'the sheet "Shop"' in open_table(book, Layout(sheet="Shop")).notes[0]
     with pytest.raises(InputError, match=r'^Sheet "Shop": The file has no values'):
