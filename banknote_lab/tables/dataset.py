@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from pyarrow import csv
 
+from banknote_lab.tables.files.layout import Layout
 from banknote_lab.tables.schema import Schema
 
 Role = Literal["label", "number", "category", "id", "date", "ignore"]
@@ -50,6 +51,11 @@ class Dataset:
     """The columns of dates, as the file has them. They too can shape the split."""
     test_from: int | None = None
     """The first of the rows that a separate test file added. They come last."""
+    test_name: str = ""
+    test_layout: Layout | None = None
+    """That file's name, and the corrections with which it was read."""
+    read_with: Mapping[str, Any] = field(default_factory=dict)
+    """The keywords with which `read_dataset` reads the file in the same way."""
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -80,7 +86,9 @@ def _content(column: pd.Series) -> bytes | memoryview:
         return np.ascontiguousarray(column.to_numpy()).data
     if isinstance(column.dtype, pd.CategoricalDtype):
         return repr(column.cat.categories.tolist()).encode() + column.cat.codes.to_numpy().tobytes()
-    # Arrow spells out a million IDs or dates several times as fast as pandas hashes them.
+    if not isinstance(column.dtype, pd.StringDtype):
+        return pd.util.hash_pandas_object(column, index=False).to_numpy().tobytes()
+    # Arrow writes out a million IDs or dates several times as fast as pandas hashes them.
     file = pa.BufferOutputStream()
     csv.write_csv(pa.table({"cells": pa.array(column, from_pandas=True)}), file)
     return memoryview(file.getvalue())

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from banknote_lab.tables.cells import distinct_texts
+from banknote_lab.tables.numerals import are_floats
 
 _BATCH_CELLS = 500_000
 _FORMULA = r"^(?:[\t\r]|\s*[=+\-@＝＋－＠])"
@@ -17,6 +18,10 @@ def _fields(column: pd.Series) -> pa.Array:
     """Each cell as it stands in the file."""
     if column.dtype.kind in "fiu":
         return pa.array(column, from_pandas=True).cast(pa.string()).fill_null("")
+    if isinstance(column.dtype, pd.StringDtype):
+        cells = pa.chunked_array(pa.array(column))
+        if are_floats(cells):  # Quick to tell, and they need neither quotes nor an apostrophe.
+            return cells.combine_chunks().cast(pa.string()).fill_null("")
     codes, texts = distinct_texts(column)
     texts = texts.cast(pa.string())
     formula = pc.and_not(

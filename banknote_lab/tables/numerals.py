@@ -89,6 +89,11 @@ def _cast(cells: pa.ChunkedArray, kind: pa.DataType) -> pa.ChunkedArray | None:
         return None
 
 
+def are_floats(cells: pa.ChunkedArray) -> bool:
+    numbers = _cast(cells, pa.float64())
+    return numbers is not None and all_finite(numbers)
+
+
 def plain_numbers(cells: pa.ChunkedArray, decimal: str) -> pa.ChunkedArray | None:
     """The column as numbers, if they say all that its text says. `007` and `n/a` say more."""
     if decimal == ",":

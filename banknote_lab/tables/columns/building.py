@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -248,4 +248,6 @@ def build_dataset(
         claim.cover(rows=rows, columns=width)
         dataset = _build(table, label, positive, roles or {})
     memory.hold(dataset.features, int(dataset.features.memory_usage(deep=True).sum()) + rows)
-    return dataset
+    given = {"label": label, "positive": positive, "roles": dict(roles) if roles else None}
+    given |= asdict(table.corrections)
+    return replace(dataset, read_with={k: v for k, v in given.items() if v is not None})

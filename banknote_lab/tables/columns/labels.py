@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from banknote_lab.errors import InputError
 from banknote_lab.tables.cells import LABEL_NAMES
 from banknote_lab.tables.columns.classes import Classes, read_classes, why_not_label
-from banknote_lab.tables.columns.profile import Profile
+from banknote_lab.tables.columns.profile import FEW_VALUES, Profile
 from banknote_lab.tables.dataset import Role
 from banknote_lab.tables.phrases import quote, quoted
 
@@ -53,10 +53,14 @@ def _names_kinds(classes: Classes) -> bool:
     return bool(words) and words <= _KINDS | _OUTCOMES
 
 
+def _repeats(column: Profile) -> bool:
+    return column.sample.nunique() <= max(FEW_VALUES, len(column.sample) / 2)
+
+
 def _ranked(columns: list[Profile]) -> list[Classes]:
     possible = [
         classes
-        for classes in map(read_classes, columns)
+        for classes in map(read_classes, filter(_repeats, columns))
         if classes
         and len(classes.sizes) <= max(2, len(classes.values) / 3)
         and not why_not_label(classes.column, classes)

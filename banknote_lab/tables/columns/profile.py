@@ -98,7 +98,7 @@ class Profile:
     @cached_property
     def is_tick(self) -> bool:
         """One value or nothing, such as `x` or blank."""
-        return self.has_few_values and (
+        return self.sample.nunique() <= FEW_VALUES and (
             len(self._written.values.categories) == 1 and bool(self.blanks.any())
         )
 

@@ -4,7 +4,7 @@ import io
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import chain, islice, pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -19,73 +19,25 @@ from banknote_lab.tables.files.budget import Claim, check_shape
 from banknote_lab.tables.files.grid import Grid, describe_start, is_text, text_columns
 from banknote_lab.tables.files.header import find_start
 from banknote_lab.tables.files.layout import Layout
+from banknote_lab.tables.files.lines import (
+    count_lines,
+    first_lines,
+    is_padded,
+    is_wrapped,
+    line_offset,
+    unpad,
+    unwrap,
+)
 from banknote_lab.tables.files.sample import SAMPLE_ROWS, Row, is_comment
 from banknote_lab.tables.files.separators import find_separator, split_rows
 from banknote_lab.tables.files.training_words import TrainingWords
 from banknote_lab.tables.numerals import all_finite, are_fractions, find_decimal
 from banknote_lab.tables.phrases import on_lines, quote, quoted
 
-_SAMPLE_BYTES = MEGABYTE // 2
 _JUDGED_CELLS = 5_000
-_WRAPPED = r'(?m)^"(?=[^"\n]*[,;\t]|"")((?:[^"\n]|"")*+)";* *$'
 
 Ragged = dict[int, str]
 """The text of each row that has an unusual number of cells, by its index among all rows."""
-
-
-def _line_offset(data: bytes, lines: int) -> int:
-    """Where the text goes on after this many lines."""
-    stream = io.BytesIO(data)
-    next(islice(stream, lines, lines), None)
-    return stream.tell()
-
-
-def _count_lines(data: bytes, start: int) -> int:
-    """In blocks that fit the cache, NumPy is several times as fast as `bytes.count`."""
-    text = np.frombuffer(data, np.uint8)[start:]
-    blocks = np.array_split(text, len(text) // _SAMPLE_BYTES + 1)
-    return sum(int(np.count_nonzero(block == 10)) for block in blocks) + (data[-1:] != b"\n")
-
-
-def _first_lines(data: bytes, skip: int) -> list[str]:
-    start = _line_offset(data, skip)
-    text = data[start : start + _SAMPLE_BYTES].decode(errors="ignore")
-    lines = list(islice(io.StringIO(text), SAMPLE_ROWS))
-    return lines[:-1] if len(lines) > 1 and start + _SAMPLE_BYTES < len(data) else lines
-
-
-def _is_wrapped(lines: list[str]) -> bool:
-    """Whether a spreadsheet took each whole line for one cell, and saved it in quotes."""
-    filled = [line for line in lines if line.strip()]
-    wrapped = sum(re.match(_WRAPPED, line) is not None for line in filled)
-    return 2 * wrapped > len(filled) and all(re.search("[,;\t]", line) for line in filled)
-
-
-def _unwrap(data: bytes, claim: Claim) -> bytes:
-    claim.cover(pieces=data.count(b"\n"))
-    return re.sub(_WRAPPED.encode(), lambda line: line[1].replace(b'""', b'"'), data)
-
-
-def _is_padded(text: str, separator: str) -> bool:
-    mostly = 2 * text.count(separator + " ") > text.count(separator)
-    return separator == " " or mostly or f'{separator} "' in text
-
-
-def _unpad(data: bytes, skip: int, separator: str, claim: Claim) -> bytes:
-    """Drop the spaces after each separator, which Arrow would take as part of the next cell."""
-    mark = separator.encode()
-    claim.cover(pieces=data.count(b'"'))
-    # Blank lines stand in for the titles, whose quotes need not pair up.
-    pieces = (b"\n" * skip + data[_line_offset(data, skip) :]).split(b'"')
-    text = b'"'.join(pieces[::2])  # All that lies outside quotes.
-    if separator == " ":
-        text = text.replace(b"\t", b" ")
-    while mark + b" " in text:
-        text = text.replace(mark + b" " * 8, mark).replace(mark + b" ", mark)
-    if separator == " ":
-        text = text.replace(b"\n ", b"\n").replace(b" \n", b"\n").strip(b" ")
-    pieces[::2] = text.split(b'"')
-    return b'"'.join(pieces)
 
 
 def _column_types(rows: list[Row], width: int, decimal: str) -> list[pa.DataType]:
@@ -241,8 +193,8 @@ def _drop_blank_rows(grid: Grid, data: bytes, separator: str) -> None:
 
 def _read_body(grid: Grid, data: bytes, skip: int, types: list[pa.DataType], claim: Claim) -> None:
     separator, width = grid.layout.separator or ",", len(types)
-    start = _line_offset(data, skip)
-    total = _count_lines(data, start)
+    start = line_offset(data, skip)
+    total = count_lines(data, start)
     quotes = data.find(b'"', start) >= 0
     if total > MAX_ROWS + SAMPLE_ROWS and not quotes:
         check_shape(rows=total - 2 * data.count(b"\n\n"))
@@ -306,17 +258,17 @@ def _read_start(
 def read_delimited(data: bytes, layout: Layout, claim: Claim, words: TrainingWords | None) -> Grid:
     """`data` is UTF-8 whose lines end in a line feed."""
     skip = layout.skip_lines or 0
-    first = _first_lines(data, skip)
-    if wrapped := _is_wrapped(first):
-        data = _unwrap(data, claim)
-        first = _first_lines(data, skip)
+    first = first_lines(data, skip)
+    if wrapped := is_wrapped(first):
+        data = unwrap(data, claim)
+        first = first_lines(data, skip)
     grid, above, types = _read_start(first, layout, words)
     if wrapped:
         grid.notes.insert(
             0, "Each line was wrapped in quotes as a whole, and was split inside them."
         )
     separator = grid.layout.separator or ","
-    if _is_padded("".join(first[above - skip :]), separator):
-        data = _unpad(data, above, separator, claim)
+    if is_padded("".join(first[above - skip :]), separator):
+        data = unpad(data, above, separator, claim)
     _read_body(grid, data, above, types, claim)
     return grid

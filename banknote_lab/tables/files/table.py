@@ -49,6 +49,8 @@ class Table:
     label: str | None = None
     never_features: tuple[str, ...] = ()
     """What the file itself says of its columns."""
+    corrections: Layout = _FIND_OUT
+    """The parts of `layout` that were given, and not found out."""
 
 
 def unique_names(names: list[str]) -> list[str]:
@@ -198,6 +200,7 @@ def open_table(
             unsplit,
             grid.label and tidy(grid.label),
             tuple(map(tidy, grid.never_features)),
+            layout,
         )
         # The frame holds the claim, because it may outlive its table.
         memory.hold(frame, int(frame.memory_usage(deep=True).sum()) + grid.lines.nbytes)
@@ -221,7 +224,8 @@ def table_of_frame(frame: pd.DataFrame, decimal: str | None = None) -> Table:
         copy = pd.DataFrame(columns, copy=True)
     set_decimal_mark(copy, DecimalMark(decimal, "stated") if decimal else decimal_mark_of(frame))
     layout = Layout(header=frame.attrs.get("header", named))
-    return Table(copy, layout, (), "table", [], 1 + np.arange(rows), np.zeros(rows, bool))
+    lines, unsplit = 1 + np.arange(rows), np.zeros(rows, bool)
+    return Table(copy, layout, (), "table", [], lines, unsplit, corrections=Layout(decimal=decimal))
 
 
 def sheet_names(source: Source) -> tuple[str, ...]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import filterfalse, product
 
 import numpy as np
@@ -36,7 +36,8 @@ def _by_name(frame: pd.DataFrame, needed: Sequence[Column], schema: Schema) -> P
     # The training file's header decides, even if it put a feature's name over another's values.
     as_trained = {feature.header for feature in schema.features} <= set(free.values())
     fields = ("header", "name") if as_trained else ("name", "header")
-    for key, field in product((str, name_key, loose_key), fields):
+    keys: list[Callable[[str], str]] = [str, name_key, loose_key]
+    for key, field in product(keys, fields):
         places = defaultdict(list)
         for place, header in free.items():
             places[key(header)].append(place)

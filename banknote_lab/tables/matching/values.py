@@ -59,7 +59,8 @@ def match_categories(
 
 
 def _mostly_too_large(values: NDArray[np.float64], trained: Notation) -> bool:
-    return 2 * np.count_nonzero(np.abs(values) > 2 * trained.largest) > np.count_nonzero(values)
+    too_large = np.count_nonzero(np.abs(values) > 2 * trained.largest)
+    return bool(2 * too_large > np.count_nonzero(values))
 
 
 def _unit_conflicts(numbers: Numbers, trained: Notation) -> Iterator[Conflict]:

@@ -176,6 +176,12 @@ def test_other_sources_and_keywords_are_refused(shop, csv):
             read_dataset(source, sep=",")
 
 
+def test_a_dataset_remembers_its_corrections(shop, csv):
+    corrections = {"label": "city", "roles": {"width": "ignore"}, "header": True, "skip_lines": 0}
+    assert read_dataset(csv(shop), **corrections).read_with == corrections
+    assert read_dataset(csv(shop)).read_with == {}
+
+
 def test_roles_can_be_corrected(shop, csv):
     data = csv(shop.assign(row=range(40), grade=[1, 2, 3, 3] * 10))
     dataset = read_dataset(data, roles={"Row": "number", "grade": "category", "city": "ignore"})
