@@ -1,7 +1,8 @@
 """Training and prediction speed against scikit-learn and PyTorch: `python -m benchmarks.training`.
 
-All rivals start from the same weights, take the same steps and record the cost of every epoch.
-Their last costs are compared, to show that they did the same work. Each uses its own threading.
+All rivals train in float32, their quickest, and each uses its own threading. They start from the
+same weights, take the same steps and record the cost of every epoch. Their last costs are compared,
+to show that they did the same work.
 """
 
 import argparse
@@ -30,12 +31,7 @@ from benchmarks.timing import (
 from nn import NeuralNetClassifier
 from nn.activations import Array
 
-OURS, SKLEARN_64, SKLEARN_32, TORCH = (
-    "nn",
-    "scikit-learn float64",
-    "scikit-learn float32",
-    "PyTorch",
-)
+OURS, SKLEARN, TORCH = "nn", "scikit-learn", "PyTorch"
 Predictor = Callable[[Array], Array]
 
 
@@ -186,8 +182,7 @@ def race(work: Work, rounds: int) -> list[str]:
     start = work.classifier().set_params(max_iter=0).fit(X, y).coefs_
     rivals = {
         OURS: partial(fit_ours, work, X_32, y),
-        SKLEARN_64: partial(fit_sklearn, work, start, X, y),
-        SKLEARN_32: partial(fit_sklearn, work, start, X_32, y),
+        SKLEARN: partial(fit_sklearn, work, start, X_32, y),
     }
     if find_spec("torch"):
         rivals[TORCH] = partial(fit_torch, work, start, X_32, y)
@@ -267,12 +262,12 @@ def main() -> None:
     parts = ["tuned", "untuned", "classes", "prediction", "scaling", "memory"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
-    parser.add_argument("--rounds", type=int, default=5, help="timings behind each median")
+    parser.add_argument("--rounds", type=int, default=3, help="timings behind each median")
     options = parser.parse_args()
     warnings.simplefilter("ignore", ConvergenceWarning)
     rounds = options.rounds
 
-    rivals = [OURS, SKLEARN_64, SKLEARN_32, TORCH]
+    rivals = [OURS, SKLEARN, TORCH]
     header = ["work", *rivals, "against the fastest", "target", "largest gap in cost"]
     tables = {
         "tuned": ("Training", header, (race(work, rounds) for work in TUNED_ON)),
@@ -294,7 +289,7 @@ def main() -> None:
         ),
         "memory": (
             "Peak memory beyond the table",
-            ["work", "table", "nn fit", "nn predict", f"{SKLEARN_32} fit"],
+            ["work", "table", "nn fit", "nn predict", f"{SKLEARN} fit"],
             memory(),
         ),
     }

@@ -136,7 +136,7 @@ def _finish(trainer: Trainer, held_out: Examples | None, watch: Watch | None, st
     # A mean over batches lags behind the weights, so the entries that matter are measured afresh.
     if plan.batch_size and kept_epoch and not trainer.exploded:
         monitor.costs[-1] = trainer.measure().cost
-        trainer.memory.divergence.note(trainer.score.weighted_cost)
+        trainer.memory.divergence.note(trainer.score)
     if not np.isfinite(network.parameters).all():
         monitor.costs[-1] = math.nan
     if early and early.best_epoch < kept_epoch and not trainer.exploded:

@@ -7,7 +7,7 @@ import numpy as np
 
 from nn.examples import Examples
 from nn.network import Network
-from nn.objective import Objective
+from nn.objective import Objective, Score
 
 StopReason = Literal["converged", "max_iter", "early_stopping", "stopped", "diverged"]
 
@@ -15,6 +15,8 @@ StopReason = Literal["converged", "max_iter", "early_stopping", "stopped", "dive
 _SPIKE_FACTOR, _SPIKE_MARGIN = 1.25, 0.02
 # Multiples of an untrained network's cost.
 _WORSE, _JUMP, _EXPLOSION = 1.05, 3, 1000
+# Shares of the cost of guessing.
+_LEARNT, _NO_BETTER = 0.75, 0.99
 
 
 class Plateau:
@@ -71,16 +73,23 @@ class Divergence:
         totals = totals[totals > 0]
         self._guessing = -float(totals @ np.log(totals / totals.sum()))  # the classes' shares
         self._untrained = max(start, float(totals.sum()) * math.log(classes))  # or even odds
-        self._jumped = False
+        self._thrown = False
+        self.has_learnt = False
+        """It has beaten guessing, penalty and all, so no penalty can account for falling back."""
         self.exploded = not math.isfinite(start)
         """There is no way back: the weights stay absurd, even if the cost falls again."""
 
-    def note(self, cost: float) -> None:
+    def note(self, score: Score) -> None:
+        cost = score.weighted_cost
         if not cost < _JUMP * self._untrained:  # true of NaN too
-            self._jumped = True
+            self._thrown = True
             self.exploded |= not cost < _EXPLOSION * self._untrained
+        elif score.loss < _LEARNT * self._guessing:
+            self.has_learnt = True
+        elif self.has_learnt and cost > _NO_BETTER * self._guessing:
+            self._thrown = True
 
     def ended_badly(self, cost: float) -> bool:
         """Whether training that ends at this cost has diverged. Slow learning has not."""
-        learnt_nothing = cost > 0.99 * self._guessing
-        return self.exploded or cost > _WORSE * self._untrained or (self._jumped and learnt_nothing)
+        stranded = self._thrown and cost > _NO_BETTER * self._guessing
+        return self.exploded or stranded or cost > _WORSE * self._untrained

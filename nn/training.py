@@ -97,7 +97,7 @@ class Trainer:
         if score is None:
             return False
         self.score, self.epoch = score, self.epoch + 1
-        self.memory.divergence.note(score.weighted_cost)
+        self.memory.divergence.note(score)
         return True
 
     def measure(self) -> Score:
@@ -130,6 +130,7 @@ class Trainer:
         if "alpha" in changes:
             self._objective = self._new_objective(self._check)
             self.measure()
+            self.memory.divergence.has_learnt = False  # under this penalty
 
     def set_weight(self, layer: int, unit: int, source: int, value: float) -> None:
         """Set the weight into `unit` of a layer from `source`. Source −1 is the unit's bias."""

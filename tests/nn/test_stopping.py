@@ -3,7 +3,7 @@ import pytest
 from sklearn.datasets import make_moons
 from sklearn.preprocessing import scale
 
-from nn import NeuralNetClassifier
+from nn import NeuralNetClassifier, fitting
 from nn.monitor import Watch
 from nn.stopping import Convergence
 
@@ -54,6 +54,20 @@ def test_a_spike_that_leaves_only_a_guess_has_diverged(noisy):
     curve = model.fit(*noisy).loss_curve_
     assert curve[-1] < curve[0] < max(curve) < 1000 * curve[0]
     assert model.stop_reason_ == "diverged"
+
+
+def test_losing_all_that_was_learnt_is_divergence_unless_a_new_penalty_did_it():
+    X, y = make_moons(400, noise=0.1, random_state=0)
+    trainer = fitting.start(scale(X), y, solver="adam", alpha=0, batch_size=None)
+    for _ in range(50):
+        trainer.step()
+    killed, penalised = trainer.fork(), trainer.fork()
+    killed.network.weights[0][:] = [0, 0, -9]  # as a step that is too long can leave ReLU units
+    penalised.change(alpha=1e4)
+    for _ in range(300):
+        killed.step(), penalised.step()
+    assert [killed.score.cost, penalised.score.cost] == pytest.approx([np.log(2)] * 2, abs=0.005)
+    assert (killed.diverged, penalised.diverged) == (True, False)
 
 
 @pytest.mark.parametrize("solver", ["lbfgs", "adam", "sgd"])
