@@ -87,7 +87,7 @@ def _of_numbers(
     if len(damaged):
         said = (
             f"has {count(len(damaged), 'value')} that may be damaged, such as "
-            f"{rounded(feature.iloc[damaged[0]], 10)} among values of about {rounded(usual, 2)} in "
+            f"{quote(cell_text(column.cells.iloc[damaged[0]]))} among values of about {rounded(usual, 2)} in "
             f"size ({on_lines(lines[damaged])}). Nothing was changed: check for a lost decimal "
             "mark or a code for missing"
         )

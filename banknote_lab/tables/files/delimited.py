@@ -250,6 +250,7 @@ def _read_start(
         layout, decimal=mark, header=start.names is not None, skip_lines=above[start.top]
     )
     grid = Grid([], start.names, np.arange(0), settled, notes, title=start.title)
+    grid.label, grid.never_features = start.label, start.never_features
     grid.decimal = None if layout.decimal else found
     # Rows for a model stay text, so that they can be given back as they were written.
     return grid, above[start.body], _column_types([] if words else judged, start.width, mark)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
@@ -17,7 +17,6 @@ from banknote_lab.tables.files.header import TableStart
 from banknote_lab.tables.files.layout import Layout
 from banknote_lab.tables.files.sample import Row
 from banknote_lab.tables.marks import DecimalMark
-from banknote_lab.tables.numerals import find_decimal
 from banknote_lab.tables.phrases import count, on_lines
 
 _BATCH_CELLS = 50_000
@@ -124,7 +123,3 @@ def describe_start(sample: list[Row], lines: Sequence[int], start: TableStart) -
         if skipped := [lines[row] for row in rows if any(map(str.strip, sample[row]))]:
             notes.append(f"Skipped {count(len(skipped), 'line')} {place} ({on_lines(skipped)}).")
     return notes
-
-
-def settle_decimal(rows: Iterable[Row], layout: Layout, notes: list[str]) -> str:
-    return layout.decimal or find_decimal(chain.from_iterable(rows), None).mark

@@ -24,7 +24,7 @@ from banknote_lab.tables.numerals import CURRENCIES, SIGNS, Numbers, read_number
 from banknote_lab.tables.phrases import clip, quote, quoted
 from banknote_lab.tables.schema import Feature, Notation
 
-_TICKS = YES | {"x", "✓", "✔"}
+TICKS = YES | {"x", "✓", "✔"}
 
 Conflict = tuple[NDArray[np.intp], str]
 """Rows whose number may not mean what it would have meant in training, and why."""
@@ -34,7 +34,7 @@ def _synonyms(feature: Feature) -> dict[str, str]:
     """If the feature's two values say yes and no, its own spelling for each way to say them."""
     if len(feature.values) == 2:
         for yes, no in (feature.values, feature.values[::-1]):
-            agreeing = _TICKS if no == BLANK else YES
+            agreeing = TICKS if no == BLANK else YES
             if category_key(yes) in agreeing and (no == BLANK or category_key(no) in NO):
                 return dict.fromkeys(agreeing, yes) | dict.fromkeys(NO, no)
     return {}

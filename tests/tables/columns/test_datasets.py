@@ -238,7 +238,7 @@ def test_damage_and_giveaways_are_pointed_out_but_long_tails_are_not(shop, csv):
     shop.loc[7, "width"] = 3866
     tail = np.exp(np.linspace(0, 12, 40)).round(1)
     dataset = read_dataset(csv(shop.assign(tail=tail, leak=BAD * 9 + np.arange(40) / 9)))
-    assert "3,866" in note(dataset, "damaged")
+    assert "3866" in note(dataset, "damaged")
     assert "line 9" in note(dataset, "damaged")
     assert note(dataset, "perfectly").startswith('"leak"')
 

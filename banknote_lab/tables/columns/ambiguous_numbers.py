@@ -1,2 +1,0 @@
-def check_points(grid: object) -> None:
-    """Goes once the workbook reader no longer calls it."""
