@@ -17,6 +17,7 @@ import psutil
 
 from banknote_lab.hosting.memory import MEGABYTE
 from banknote_lab.tables.export import to_csv
+from banknote_lab.tables.matching.rows import match_rows
 from banknote_lab.tables.reading import read_dataset, read_table
 
 COLUMNS = 10
@@ -51,6 +52,7 @@ def _write_files(folder: Path, rows: int) -> list[tuple[str, Path, Reader, Reade
         (folder / name).write_bytes(content)
     frame[: rows // WORKBOOK_SHARE].to_excel(folder / "book.xlsx", index=False)
     frame.to_parquet(folder / "table.parquet")
+    for_model = partial(match_rows, schema=read_dataset(folder / "labelled.csv").schema)
     excel = partial(pd.read_excel, engine="calamine")
     return [
         ("ASCII", plain, read_table, _csv()),
@@ -61,6 +63,7 @@ def _write_files(folder: Path, rows: int) -> list[tuple[str, Path, Reader, Reade
         ("Parquet", folder / "table.parquet", read_table, pd.read_parquet),
         (f"xlsx, {rows // WORKBOOK_SHARE:,} rows", folder / "book.xlsx", read_table, excel),
         (f"`Dataset` of {rows // 2:,} rows", folder / "labelled.csv", read_dataset, _csv()),
+        ("ASCII, matched to a model", plain, for_model, _csv()),
     ]
 
 

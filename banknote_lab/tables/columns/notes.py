@@ -85,9 +85,10 @@ def _of_numbers(
         yield "unreadable values", said
     damaged, usual = _damaged(feature.to_numpy())
     if len(damaged):
+        example = quote(cell_text(column.cells.iloc[damaged[0]]))
         said = (
             f"has {count(len(damaged), 'value')} that may be damaged, such as "
-            f"{quote(cell_text(column.cells.iloc[damaged[0]]))} among values of about {rounded(usual, 2)} in "
+            f"{example} among values of about {rounded(usual, 2)} in "
             f"size ({on_lines(lines[damaged])}). Nothing was changed: check for a lost decimal "
             "mark or a code for missing"
         )
