@@ -153,7 +153,8 @@ class Walkthrough:
             Z, W = self._named("Z", n, layer.sums), self._named("W", n, layer.weights)
             A, b = self._named("A", n - 1, layer.inputs), self._named("b", n, layer.biases)
             weigh = (lambda W, A, b: W @ A + b) if len(layer.inputs) <= LONGEST else None
-            meaning = "Each unit weighs its inputs, and adds its bias."
+            source = "the row's inputs" if n == 1 else "the layer before"
+            meaning = f"Each unit weighs {source}, and adds its bias."
             yield _line(meaning, Z, weigh, W, "·", A, "+", b)
             if n < len(self.step.layers):
                 name, function = _ACTIVATIONS[self.activation]

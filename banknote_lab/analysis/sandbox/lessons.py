@@ -53,7 +53,8 @@ LESSONS = {
     "overfitting": Lesson(
         "Overfitting",
         "Can a network learn its rows too well?",
-        {"table": "moons", "noise": 0.3, "rows": 100, "layers": (8, 8), "show_test": True},
+        {"table": "moons", "noise": 0.3, "rows": 200, "test_share": 0.5, "layers": (8, 8)}
+        | {"show_test": True},
         "With few, noisy rows, the boundary bends around single points. The training cost falls "
         "towards zero, while the cost on the hollow test rows turns and climbs.",
         "Add a penalty",

@@ -20,7 +20,7 @@ from banknote_lab.ui.live.square import Square
 FASTEST = 60
 """Epochs a second."""
 USUAL_SHARE, LARGEST_SHARE, WATCHABLE = 0.03, 0.25, 10
-"""Of a core, for training. More than is usual is taken only to reach `WATCHABLE` epochs a second."""
+"""Of a core. Training takes more than usual only to reach `WATCHABLE` epochs a second."""
 WEIGHTS_A_SECOND = 250_000
 ANSWER_SECONDS, CHANGE_SECONDS = 0.25, 0.03
 """The most training in one answer, and in one that a visitor is waiting for."""

@@ -107,7 +107,7 @@ def one_step(sandbox: Sandbox, square: Square) -> Message:
         about = (
             f"Row {setup.row:,} is {dataset.classes[label]}. At epoch {setup.epoch:,}, the network "
             f"gives that a probability of {phrases.chance(step.probabilities[label])}, and gets "
-            f"it {verdict}. A₀ holds the row's inputs."
+            f"it {verdict}."
         )
     except InputError as error:
         lines, about = [], str(error)

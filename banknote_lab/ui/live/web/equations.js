@@ -27,17 +27,25 @@ export class Equations {
   }
 }
 
+/** Fonts draw ₁ and ᵀ too small to read, so they become real subscripts and superscripts. */
+function typeset(text) {
+  return text.split(/([₀-₉]+|[ᵀ⁻⁰¹²³⁴-⁹]+)/).map((piece, at) => {
+    if (at % 2 === 0) return piece;
+    return element(/[₀-₉]/.test(piece) ? "sub" : "sup", {}, piece.normalize("NFKC"));
+  });
+}
+
 function lineOf({ equation, meaning, terms }) {
-  const title = element("p", {}, element("b", {}, equation), element("span", {}, meaning));
+  const title = element("p", {}, element("b", {}, ...typeset(equation)), element("span", {}, ...typeset(meaning)));
   const sum = element("div", { className: "sum" }, ...terms.map(termOf));
   return element("div", { className: "line" }, title, sum);
 }
 
 /** A sign or a function's name, or else a matrix over its name. */
 function termOf(term) {
-  if (typeof term === "string") return element("span", { className: "sign" }, term);
-  const rowOf = (cells) => element("tr", {}, ...cells.map((cell) => element("td", {}, cell)));
+  if (typeof term === "string") return element("span", { className: "sign" }, ...typeset(term));
+  const rowOf = (cells) => element("tr", {}, ...cells.map((cell) => element("td", {}, ...typeset(cell))));
   const isNumber = term.cells.length === 1 && term.cells[0].length === 1;
   const table = element("table", { className: isNumber ? "" : "matrix" }, ...term.cells.map(rowOf));
-  return element("figure", {}, table, element("figcaption", {}, term.name));
+  return element("figure", {}, table, element("figcaption", {}, ...typeset(term.name)));
 }

@@ -9,8 +9,11 @@ import { Plane, swatch } from "./plane.js";
 import { Player } from "./player.js";
 import { Workbench } from "./workbench.js";
 
-const costText = (cost) =>
-  !Number.isFinite(cost) ? "∞" : cost < 1000 ? cost.toFixed(3) : cost.toExponential(1);
+function costText(cost) {
+  if (!Number.isFinite(cost)) return "∞";
+  if (cost >= 1000) return cost.toExponential(1);
+  return cost.toFixed(cost < 0.01 ? 5 : 3);
+}
 
 class Inside {
   /** The class that a tap on the plane adds a point of. With none, a tap picks a row. */

@@ -13,7 +13,7 @@ function arrange(count, width, height, isLabelled) {
     const pitch = tile + gapFor(tile);
     const rows = Math.max(1, Math.floor((height + gapFor(tile)) / pitch));
     const mayBeBlock = !isLabelled && count * (SMALLEST_IN_A_COLUMN + 3) > height;
-    const columns = mayBeBlock ? Math.max(1, Math.floor(width / pitch)) : 1;
+    const columns = mayBeBlock ? Math.max(1, Math.floor((width + gapFor(tile)) / pitch)) : 1;
     return { tile, rows, perPage: Math.min(rows * columns, MOST_TILES) };
   };
   let tile = Math.max(SMALLEST_TILE, Math.min(LARGEST_TILE, Math.floor(width)));
@@ -28,7 +28,7 @@ export function layOut(sizes, pages, { left, top, width, height }) {
   const slim = Math.min(LARGEST_TILE, (0.56 * width) / sizes.length);
   const isWide = (size, layer) => !isLabelled(layer) && size * (SMALLEST_IN_A_COLUMN + 3) > height;
   const wide = sizes.filter(isWide).length;
-  const roomy = Math.max(slim, (0.66 * width - slim * (sizes.length - wide)) / wide);
+  const roomy = Math.max(slim, (0.7 * width - slim * (sizes.length - wide)) / wide);
 
   const layers = sizes.map((size, layer) => {
     const room = isWide(size, layer) ? roomy : slim;
