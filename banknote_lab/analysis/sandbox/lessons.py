@@ -32,10 +32,15 @@ class Lesson:
         usual = Setup(table=self.start["table"], settings=Settings(**PLAIN, **_USUAL), lesson=name)
         return usual.changed(**self.start | (self.twist if twisted else {}))
 
-    def is_twisted(self, setup: Setup) -> bool:
-        """Whether the settings that the lesson is about have left their start, by any route."""
-        first = self.setup("").settings
-        return bool(set(self.twist) & set(setup.settings.differences(first)))
+    def story(self, setup: Setup) -> tuple[str, str]:
+        """What to look for with this setup, and the twist if that is still to come."""
+        start, twisted = self.setup(""), self.setup("", twisted=True)
+        if (setup.noise, setup.rows) == (start.noise, start.rows):
+            if setup.settings == start.settings:
+                return self.look_for, self.twist_label
+            if setup.settings == twisted.settings:
+                return self.then, ""
+        return f"These settings are your own. Press “{self.title}” to go back to the lesson's.", ""
 
 
 LESSONS = {
@@ -71,7 +76,7 @@ LESSONS = {
         "Lower the rate",
         {"learning_rate": 1},
         "With smaller steps the cost falls smoothly, and the boundary closes around the inner "
-        "ring. Try 0.01 too: a step can also be too small.",
+        "ring. A step can also be too small: press Reset, and try 0.01.",
     ),
     "zeros": Lesson(
         "Starting from zeros",

@@ -10,7 +10,7 @@ from banknote_lab.analysis.sandbox.setup import UPLOAD, Setup
 from banknote_lab.analysis.sandbox.timeline import STEERABLE, Change, Timeline
 from banknote_lab.errors import InputError
 from banknote_lab.runs.run import Run
-from banknote_lab.settings import SPLIT_FIELDS, Settings
+from banknote_lab.settings import Settings
 from banknote_lab.tables.bundled import bundled_dataset
 from banknote_lab.tables.dataset import Dataset
 
@@ -53,6 +53,10 @@ class Sandbox:
         }
         return [name for name, is_there in found.items() if is_there]
 
+    def shows_weights_of(self, run: Run) -> bool:
+        shown = self.timeline.network(self.setup.epoch)
+        return np.array_equal(shown.parameters, run.model.network.parameters)
+
     def run_settings(self, epoch: int) -> Settings:
         """Those of an ordinary run that trains up to `epoch`."""
         return self.setup.settings.changed(epochs=max(epoch, 1))
@@ -65,9 +69,7 @@ class Sandbox:
         """Carry on from the epoch on show if the new setup allows it, or else start again."""
         before = self.setup
         if setup.table != before.table:
-            split = {name: getattr(Settings(), name) for name in SPLIT_FIELDS}
-            blank = dict.fromkeys(("noise", "rows", "x", "y", "row", "lesson"))
-            self._begin(setup.changed(epoch=0, terms=(), **split, **blank), ())
+            self._begin(self._on_another_table(setup), ())
             return
         changed = setup.settings.differences(before.settings)
         is_new_table = (setup.noise, setup.rows) != (before.noise, before.rows)
@@ -137,6 +139,14 @@ class Sandbox:
         logs = network.class_log_probabilities(material.train_inputs)
         own = logs[np.arange(len(logs)), self.dataset.codes[material.train]]
         return int(material.train[own.argmin()]) + 1
+
+    def _on_another_table(self, setup: Setup) -> Setup:
+        """The network stays. The run's own table comes with the run's rows, features and split."""
+        own = Setup.of_run(self.run)
+        like = own if setup.table == own.table else Setup(table=setup.table, settings=Settings())
+        blank = dict.fromkeys(("x", "y", "row", "lesson"))
+        rows = {"noise": like.noise, "rows": like.rows, **like.settings.split_values}
+        return setup.changed(epoch=0, terms=(), **rows, **blank)
 
     def _begin(self, setup: Setup, points: tuple[Point, ...]) -> None:
         if setup.table == UPLOAD and not self.run.dataset.bundled:

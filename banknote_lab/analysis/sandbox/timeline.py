@@ -13,7 +13,6 @@ import numpy as np
 from banknote_lab.analysis.sandbox.material import Material, Point
 from banknote_lab.hosting import memory
 from banknote_lab.hosting.limits import MAX_EPOCHS
-from banknote_lab.runs.fitting import BYTES_PER_WEIGHT
 from banknote_lab.settings import Settings
 from nn.activations import Array
 from nn.network import Network
@@ -21,7 +20,12 @@ from nn.training import Trainer, training_conditions
 
 STEERABLE = ("solver", "learning_rate", "batch_size", "penalty", "momentum")
 """The settings that can change without starting again."""
-SAVED_BYTES = 4 * 2**20
+SAVED_BYTES, SAVED_EVERY = 4 * 2**20, 100
+BYTES_PER_WEIGHT = 100
+"""In a trainer: the weight, its gradient, and L-BFGS's twenty vectors."""
+RECENT = 3
+"""The latest saved trainers always stay. Training runs a little ahead of the epoch on show, and a
+change there must not wait for a long replay."""
 SCORES = 3
 """For each epoch: the training cost, the test cost, and the share of test rows called rightly."""
 
@@ -48,8 +52,7 @@ class Timeline:
         self._head = self._origin.fork()
         self._saved: dict[int, Trainer] = {}
         trainer_bytes = BYTES_PER_WEIGHT * self.weight_count
-        self._most_saved = min(max(SAVED_BYTES // trainer_bytes, 2), 64)
-        self._spacing = 50
+        self._most_saved = min(max(SAVED_BYTES // trainer_bytes, RECENT + 1), 64)
         self._test_codes = material.dataset.codes[material.test]
         self._test_places = np.arange(len(material.test)), self._test_codes
         self.scores = array("f")
@@ -92,6 +95,7 @@ class Timeline:
             self._go_back_to(start)
             while self._head.epoch < start and step():
                 pass
+            self._save()
             first, frames = self._head.epoch, [self._head.network.parameters.copy()]
             while first == start and len(frames) < count and step():
                 frames.append(self._head.network.parameters.copy())
@@ -138,7 +142,7 @@ class Timeline:
         if epoch == self.last:
             self._score()
             self.ending = DIVERGED if self._head.exploded else AT_LIMIT * (self.last == MAX_EPOCHS)
-        if self._head.epoch % self._spacing == 0:
+        if self._head.epoch % SAVED_EVERY == 0:
             self._save()
         return True
 
@@ -169,8 +173,10 @@ class Timeline:
         self.scores.extend((self._head.score.cost, test_cost, right / len(logs)))
 
     def _save(self) -> None:
-        """When there are too many, every other one goes, and later ones are saved less often."""
-        self._saved[self._head.epoch] = self._head.fork()
-        if len(self._saved) > self._most_saved:
-            self._saved = {epoch: self._saved[epoch] for epoch in sorted(self._saved)[::-2]}
-            self._spacing = max(self._spacing, 2 * self.last // self._most_saved)
+        """When there are too many, the one that leaves the smallest gap goes."""
+        saved, epoch = self._saved, self._head.epoch
+        saved[epoch] = saved.pop(epoch, None) or self._head.fork()
+        if len(saved) > self._most_saved:
+            epochs = [0, *sorted(saved), self.last]
+            gaps = {epochs[at]: epochs[at + 1] - epochs[at - 1] for at in range(1, len(saved) + 1)}
+            del saved[min(list(saved)[:-RECENT], key=gaps.__getitem__)]

@@ -38,5 +38,5 @@ def show(
     mount(
         key=key,
         data={"page": page, "message": message, "files": files},
-        on_request_change=lambda: on_request(st.session_state[key].request),
+        on_request_change=lambda: on_request(st.session_state.get(key, {}).get("request")),
     )

@@ -1,6 +1,7 @@
 """Answers to the browser. It says what it holds and what it wants, so any answer may be lost."""
 
 import secrets
+import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -37,20 +38,21 @@ class Request(BaseModel):
     """The epochs whose scores it holds."""
     start: int = Field(0, ge=0)
     count: int = Field(1, ge=0, le=2 * FASTEST)
-    """The epochs whose weights it wants. None when it only reports a pause."""
+    """The epochs whose weights it wants. 0 when it only reports a pause."""
     action: dict[str, Any] | None = None
 
 
 class Exchange:
     def __init__(self, sandbox: Sandbox, run_name: str) -> None:
         self.sandbox, self.run_name = sandbox, run_name
-        self.run_keys = {sandbox.run.key}
-        """The runs that this sandbox goes with: the one that it opened on, or has asked for."""
+        self.awaited: tuple[str, str | None] | None = None
+        """The keys of the run that it has asked for, and of the one on show in the meantime."""
         self.wants_training = False
         self.notice = ""
         self.unit: int | None = None
         """A first-layer unit to enlarge at first."""
         self._acted_on = ""
+        self._lock = threading.Lock()  # Streamlit starts a rerun before the last one has ended.
         self.renew()
 
     def renew(self) -> None:
@@ -60,31 +62,39 @@ class Exchange:
         self.square = Square.of(self.sandbox.material, setup.x, setup.y)
 
     def answer(self, request: Request) -> Message:
-        sandbox, valid_before = self.sandbox, 0
-        if request.version == self.version:
-            sandbox.show(min(request.epoch, MAX_EPOCHS))
-        if request.action and request.id != self._acted_on:
-            self._acted_on = request.id
-            valid_before = self._act(request.action) * (request.version == self.version)
-            self.renew()
+        with self._lock:
+            valid_before, was_current = 0, request.version == self.version
+            if was_current:
+                self.sandbox.show(min(request.epoch, MAX_EPOCHS))
+            if request.action and request.id != self._acted_on:
+                self._acted_on = request.id
+                valid_before = self._act(request.action) * was_current
+                self.renew()
+            if request.version == self.version:
+                epochs = self._epochs(request.start, request.count, request.known, ANSWER_SECONDS)
+                return {"id": request.id, **epochs, **self._one_step()}
 
-        timeline, is_new = sandbox.timeline, request.version != self.version
-        start, known = (sandbox.setup.epoch, 0) if is_new else (request.start, request.known)
+            sandbox = self.sandbox
+            sandbox.timeline.weights(sandbox.setup.epoch, 1, ANSWER_SECONDS)
+            epochs = self._epochs(sandbox.setup.epoch, max(request.count, 1), 0, CHANGE_SECONDS)
+            return {
+                "id": request.id,
+                **epochs,
+                **self._one_step(),
+                "scene": scene.describe(sandbox, self.square, self.run_name) | {"unit": self.unit},
+                "validBefore": valid_before,
+                "notice": self.notice,
+            }
+
+    def _epochs(self, start: int, count: int, known: int, seconds: float) -> Message:
+        """The weights of up to `count` epochs, and the scores that the browser lacks."""
+        sandbox, timeline = self.sandbox, self.sandbox.timeline
         most = max(1, WEIGHTS_A_SECOND // timeline.weight_count)
-        frames: list[Any] = []
-        if request.count or is_new:
-            is_awaited = request.action and start <= timeline.last
-            seconds = CHANGE_SECONDS if is_awaited else ANSWER_SECONDS
-            if is_new and start <= timeline.last:
-                timeline.weights(start, 1)
-            start, frames = timeline.weights(start, min(request.count, most), seconds)
-        is_behind = sandbox.setup.epoch > timeline.last
-        gives_up = is_behind and (timeline.ending or timeline.seconds > CATCH_UP_SECONDS)
-        sandbox.show(timeline.last if gives_up else sandbox.setup.epoch)
-
+        start, frames = timeline.weights(start, min(count, most), seconds) if count else (start, [])
+        gives_up = timeline.ending or timeline.seconds > CATCH_UP_SECONDS
+        sandbox.show(min(sandbox.setup.epoch, timeline.last if gives_up else MAX_EPOCHS))
         known = min(known, timeline.last + 1)
-        message = {
-            "id": request.id,
+        return {
             "version": self.version,
             "epoch": sandbox.setup.epoch,
             "start": start,
@@ -94,14 +104,14 @@ class Exchange:
             "pace": min(self._pace(), most),
             "ending": timeline.ending,
         }
-        if sandbox.setup.view == "step" and sandbox.setup.epoch <= timeline.last:
-            if sandbox.setup.row is None:
-                sandbox.change(row=sandbox.worst_row())
-            message["step"] = scene.one_step(sandbox, self.square)
-        if is_new:
-            described = scene.describe(sandbox, self.square, self.run_name) | {"unit": self.unit}
-            message |= {"scene": described, "validBefore": valid_before, "notice": self.notice}
-        return message
+
+    def _one_step(self) -> Message:
+        sandbox = self.sandbox
+        if sandbox.setup.view != "step" or sandbox.setup.epoch > sandbox.timeline.last:
+            return {}
+        if sandbox.setup.row is None:
+            sandbox.change(row=sandbox.worst_row())
+        return {"step": scene.one_step(sandbox, self.square)}
 
     def _pace(self) -> float:
         each = self.sandbox.timeline.seconds_per_epoch or 1e-6

@@ -35,7 +35,7 @@ def describe(sandbox: Sandbox, square: Square, run_name: str) -> Message:
         "view": setup.view,
         "furthest": sandbox.furthest,
         "marks": sorted({change.epoch for change in timeline.changes}),
-        "runEpoch": sandbox.run.kept_epoch if is_as_opened else None,
+        "replaysAt": sandbox.run.kept_epoch if is_as_opened and not setup.lesson else None,
         "reopen": "" if is_as_opened else f"Back to {run_name}",
         "most": {"layers": MAX_LAYERS, "units": MAX_UNITS},
         "choices": settings_choices(sandbox),
@@ -67,9 +67,8 @@ def _slice(square: Square) -> str:
 
 def _story(sandbox: Sandbox, run_name: str) -> Message:
     if lesson := LESSONS.get(sandbox.setup.lesson or ""):
-        if lesson.is_twisted(sandbox.setup):
-            return {"question": lesson.question, "story": lesson.then, "twist": ""}
-        return {"question": lesson.question, "story": lesson.look_for, "twist": lesson.twist_label}
+        story, twist = lesson.story(sandbox.setup)
+        return {"question": lesson.question, "story": story, "twist": twist}
     heading, story = _origin(sandbox, run_name)
     return {"question": heading, "story": f"{story} {HOW_TO_READ}", "twist": ""}
 
@@ -90,7 +89,7 @@ def _origin(sandbox: Sandbox, run_name: str) -> tuple[str, str]:
     if unlike := [words for words, holds in differences.items() if holds]:
         return f"Not {run_name}'s own weights.", f"Its layers train afresh, {', '.join(unlike)}."
     story = f"It ended at epoch {sandbox.run.kept_epoch:,}. Press Play to watch, or try a lesson."
-    return f"This is how {run_name} learned.", story
+    return f"How {run_name} learned.", story
 
 
 def one_step(sandbox: Sandbox, square: Square) -> Message:

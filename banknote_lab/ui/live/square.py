@@ -64,7 +64,7 @@ class Axis:
         ticks = [
             (share, self.feature.text(value).replace("-", "−", self.feature.kind == "number"))
             for share, value in zip(shares.tolist(), values, strict=True)
-            if 0.08 < share < 0.95
+            if 0.08 < share < 0.9
         ]
         return {"name": self.feature.name, "ticks": ticks}
 
@@ -169,7 +169,7 @@ class Square:
             "weightCount": weight_count,
             "inputNames": self.material.encoder.input_names,
             "classes": [
-                {"name": name, "colour": style.CLASS_COLOURS[code % len(style.CLASS_COLOURS)]}
+                {"name": name, "colour": style.class_colour(code)}
                 for code, name in enumerate(classes)
             ],
             "plane": self.described(weight_count),

@@ -11,6 +11,7 @@ from banknote_lab.analysis.sandbox.setup import Setup
 from banknote_lab.errors import InputError
 from banknote_lab.paths import APP_FOLDER
 from banknote_lab.runs.run import Run, run_key
+from banknote_lab.tables.phrases import listed
 from banknote_lab.ui import shell
 from banknote_lab.ui.live import component
 from banknote_lab.ui.live.exchange import Exchange, Request
@@ -62,31 +63,30 @@ def _open(session: Session, run: Run, name: str) -> Exchange:
 
 
 def current_exchange(session: Session) -> Exchange:
-    """The visitor's sandbox as they left it, unless another run is now on show."""
+    """The visitor's sandbox as they left it, unless a run that it did not ask for is on show."""
     exchange: Exchange | None = session.table.sandbox
-    if exchange and session.run is None and len(exchange.run_keys) > 1:
-        return exchange  # The run that it asked for is still to come, or has diverged.
+    key = session.run.key if session.run else None
+    wanted, meanwhile = (exchange and exchange.awaited) or ("", "")
+    if exchange and key == meanwhile != wanted:
+        return exchange  # Its run is still to come, or has diverged.
     run = shell.require_run(session, "Looking inside needs a training run and its rows.")
     assert session.shown is not None
     name = f"Run {session.shown.number}"
-    if not exchange or run.key not in exchange.run_keys:
-        return _open(session, run, name)
-    if run.key != exchange.sandbox.run.key:
-        exchange.sandbox.run, exchange.run_name = run, name
-        exchange.notice = _handed_over(exchange.sandbox, name)
+    if exchange and key == wanted:
+        exchange.sandbox.run, exchange.run_name, exchange.awaited = run, name, None
+        exchange.notice = _handed_over(exchange.sandbox, run, name)
         exchange.renew()
-    elif run.dataset.classes != exchange.sandbox.run.dataset.classes:
-        return _open(session, run, name)
-    return exchange
+    opened_on = exchange and exchange.sandbox.run
+    if exchange and opened_on and (opened_on.key, opened_on.dataset) == (key, run.dataset):
+        return exchange
+    return _open(session, run, name)
 
 
-def _handed_over(sandbox: Sandbox, name: str) -> str:
-    if left_out := sandbox.left_out:
-        return f"{name} has these settings, without the {' and '.join(left_out)}."
-    same = "settings, on all the rows" if sandbox.material.is_sample else "very weights"
-    return f"{name} has these {same}." * (
-        sandbox.run.settings == sandbox.run_settings(sandbox.setup.epoch)
-    )
+def _handed_over(sandbox: Sandbox, run: Run, name: str) -> str:
+    if sandbox.shows_weights_of(run):
+        return f"{name} has these very weights, and the other pages now use it."
+    without = f", without the {listed(sandbox.left_out)}" if sandbox.left_out else ""
+    return f"{name} was trained with these settings{without}, and the other pages now use it."
 
 
 def _train(session: Session, exchange: Exchange) -> None:
@@ -96,7 +96,7 @@ def _train(session: Session, exchange: Exchange) -> None:
         session.table.sandbox, session.table.sandbox_link = None, {}
         session.use(sandbox.dataset)
         session.table.sandbox = exchange
-    exchange.run_keys = {run_key(sandbox.dataset, settings), session.run.key if session.run else ""}
+    exchange.awaited = run_key(sandbox.dataset, settings), session.run.key if session.run else None
     session.train(settings)
 
 

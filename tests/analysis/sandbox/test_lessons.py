@@ -21,7 +21,8 @@ class Played:
     def __init__(self, run, name, twisted):
         sandbox = Sandbox(run)
         sandbox.teach(name, twisted)
-        assert LESSONS[name].is_twisted(sandbox.setup) == twisted
+        lesson = LESSONS[name]
+        assert lesson.story(sandbox.setup)[0] == (lesson.then if twisted else lesson.look_for)
         self.network, self.ending = sandbox.timeline.network(EPOCHS), sandbox.timeline.ending
         self.training, self.test, self.right = np.reshape(sandbox.timeline.scores, (-1, 3)).T
 

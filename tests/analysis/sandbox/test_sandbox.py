@@ -65,8 +65,9 @@ def test_a_change_carries_on_from_the_epoch_on_show(spiral):
     assert spiral.left_out == ["changes made on the way"]
 
 
-def test_every_epoch_comes_back_exactly_whatever_was_done_on_the_way(spiral):
-    spiral.timeline._most_saved = 2
+def test_every_epoch_comes_back_exactly_whatever_was_done_on_the_way(spiral, monkeypatch):
+    monkeypatch.setattr("banknote_lab.analysis.sandbox.timeline.SAVED_BYTES", 0)
+    spiral.reset()
     for epoch, act in {
         0: lambda: spiral.set_weight(0, 1, 2, 0.5),
         20: lambda: spiral.add_point(Point((0.1, 0.2), 1)),

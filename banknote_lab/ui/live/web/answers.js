@@ -58,6 +58,6 @@ export class Answers {
   #reach(layer, unit) {
     if (layer > 0 && BOUNDED.includes(this.activation)) return 1;
     const reaches = (this.reaches[layer] ??= this.forward.layers[layer].map(reachOf));
-    return Math.max(0.8 * reaches[unit], 0.25 * Math.max(...reaches), 0.05);
+    return Math.max(0.6 * reaches[unit], 0.12 * Math.max(...reaches), 0.05);
   }
 }

@@ -36,7 +36,12 @@ function typeset(text) {
 }
 
 function lineOf({ equation, meaning, terms }) {
-  const title = element("p", {}, element("b", {}, ...typeset(equation)), element("span", {}, ...typeset(meaning)));
+  const title = element(
+    "p",
+    {},
+    element("b", {}, ...typeset(equation)),
+    element("span", {}, ...typeset(meaning)),
+  );
   const sum = element("div", { className: "sum" }, ...terms.map(termOf));
   return element("div", { className: "line" }, title, sum);
 }
@@ -44,7 +49,8 @@ function lineOf({ equation, meaning, terms }) {
 /** A sign or a function's name, or else a matrix over its name. */
 function termOf(term) {
   if (typeof term === "string") return element("span", { className: "sign" }, ...typeset(term));
-  const rowOf = (cells) => element("tr", {}, ...cells.map((cell) => element("td", {}, ...typeset(cell))));
+  const rowOf = (cells) =>
+    element("tr", {}, ...cells.map((cell) => element("td", {}, ...typeset(cell))));
   const isNumber = term.cells.length === 1 && term.cells[0].length === 1;
   const table = element("table", { className: isNumber ? "" : "matrix" }, ...term.cells.map(rowOf));
   return element("figure", {}, table, element("figcaption", {}, ...typeset(term.name)));

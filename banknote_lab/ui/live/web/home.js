@@ -76,6 +76,8 @@ class Film {
   }
 }
 
+export const styles = ["picture", "home"];
+
 export function start(root) {
   return new Film(root);
 }

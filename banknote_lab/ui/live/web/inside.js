@@ -87,7 +87,8 @@ class Inside {
   /** Like a film, a finished training plays again from its start. */
   #play() {
     const { player, scene } = this;
-    const isOver = player.isAtEnd || player.epoch === scene.runEpoch;
+    const isOver =
+      player.isAtEnd || (player.epoch === scene.replaysAt && player.epoch === player.furthest);
     player.play();
     if (isOver) player.seek(0);
     if (scene.view === "step") this.act({ do: "set", name: "view", value: "network" });
@@ -104,6 +105,7 @@ class Inside {
     else if (row) {
       this.player.pause();
       this.act({ do: "pick", row });
+      this.parts.showStep.scrollIntoView({ block: "nearest" });
     }
   }
 
@@ -158,6 +160,7 @@ class Inside {
       this.#showLegend();
       this.player.redraw();
     });
+    this.parts.legend.classList.toggle("many", chips.length > 4);
     this.parts.plane.classList.toggle("adding", this.brush !== null);
   }
 
@@ -206,6 +209,8 @@ class Inside {
     if (this.root.ariaBusy !== isBusy) this.root.ariaBusy = isBusy;
   }
 }
+
+export const styles = ["picture", "inside", "workbench", "equations", "narrow"];
 
 export function start(root, send, files) {
   for (const link of root.querySelectorAll("a[download]")) {

@@ -17,10 +17,10 @@ function addressOf(name, files) {
 }
 
 async function mount(parent, { page, files }, send) {
-  const { start } = await import(addressOf(`${page}.js`, files));
+  const { start, styles } = await import(addressOf(`${page}.js`, files));
   const root = document.createElement("div");
-  root.innerHTML = `<style>${files["picture.css"]}${files[`${page}.css`]}</style>`;
-  root.insertAdjacentHTML("beforeend", files[`${page}.html`]);
+  const rules = styles.map((name) => files[`${name}.css`]).join("");
+  root.innerHTML = `<style>${rules}</style>${files[`${page}.html`]}`;
   parent.append(root);
   return start(root.lastElementChild, send, files);
 }

@@ -7,6 +7,7 @@ import { Bitmap } from "./shading.js";
 
 const TILE_PIXELS = 32;
 const LETTER_WIDTH = 6.4;
+const NARROWEST_WITH_NAMES = 220;
 const PAGER_HEIGHT = 24;
 
 export class Network {
@@ -28,8 +29,9 @@ export class Network {
     const { clientWidth: width, clientHeight: height } = this.root;
     const { sizes, inputNames, classes } = this.answers;
     if (!width) return;
+    const widest = width < NARROWEST_WITH_NAMES ? 0 : 0.2 * width;
     const room = (names) =>
-      Math.min(0.19 * width, 12 + LETTER_WIDTH * Math.max(...names.map(({ length }) => length)));
+      Math.min(widest, 12 + LETTER_WIDTH * Math.max(...names.map(({ length }) => length)));
     const margins = [
       room(inputNames),
       sizes.at(-1) > 1 ? room(classes.map(({ name }) => name)) : 4,
@@ -79,7 +81,7 @@ export class Network {
   #label(place, left, width, kind) {
     const name = this.answers.nameOf(place);
     const style = `left:${left}px;top:${place.y + place.tile / 2}px;width:${width}px`;
-    return element("span", { className: `name ${kind}`, style, title: name }, name);
+    return element("span", { className: `name ${kind}`, style, title: name, hidden: !width }, name);
   }
 
   #pager({ first, count, size, left, right }, layer) {

@@ -133,6 +133,8 @@ export class Plane {
   }
 }
 
-function tickLabels({ ticks }, edge) {
-  return ticks.map(([place, text]) => element("span", { style: `${edge}:${100 * place}%` }, text));
+function tickLabels({ name, ticks }, edge) {
+  const title = element("b", { hidden: !name }, edge === "left" ? `${name} →` : `↑ ${name}`);
+  const label = ([place, text]) => element("span", { style: `${edge}:${100 * place}%` }, text);
+  return [title, ...ticks.map(label)];
 }

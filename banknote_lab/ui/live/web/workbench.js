@@ -80,7 +80,17 @@ export class Workbench {
       "div",
       { className: "stepper", style: `left:${(left + right) / 2}px` },
       resize("−", "Remove a unit from", -1, size === 1),
-      element("span", {}, String(size)),
+      element("input", {
+        type: "number",
+        name: `units.${layer}`,
+        ariaLabel: `Units in layer ${layer + 1}`,
+        value: size,
+        min: 1,
+        max: this.scene.most.units,
+        required: true,
+        onchange: ({ target }) =>
+          target.reportValidity() && this.act({ do: "resize", layer, by: target.value - size }),
+      }),
       resize("+", "Add a unit to", 1, size === this.scene.most.units),
     );
   }
