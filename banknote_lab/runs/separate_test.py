@@ -11,10 +11,10 @@ from banknote_lab.errors import InputError
 from banknote_lab.hosting import memory
 from banknote_lab.hosting.limits import MAX_ROWS
 from banknote_lab.runs.splits.relations import relations_of
-from banknote_lab.tables.cells import NUMBER_GAPS, category_key, cell_text, name_key
+from banknote_lab.tables.cells import NUMBER_GAPS, category_key, cell_text, loose_key
 from banknote_lab.tables.dataset import Dataset
 from banknote_lab.tables.files.layout import Layout
-from banknote_lab.tables.files.source import Source
+from banknote_lab.tables.files.source import Source, source_name
 from banknote_lab.tables.files.table import Table
 from banknote_lab.tables.matching.rows import MatchedRows, match_rows
 from banknote_lab.tables.phrases import count, quote, quoted
@@ -52,10 +52,14 @@ def with_test_file(
         features=features,
         labels=pd.Series(labels, name=dataset.labels.name),
         notes=[*dataset.notes, *(f"Test file: {note}" for note in (*matched.notes, *notes))],
+        # A bundled table is shared between visitors, which a visitor's file must never be.
         bundled=None,
+        read_with={"bundled": dataset.bundled} if dataset.bundled else dataset.read_with,
         ids=_joined_cells(dataset.ids, matched.cells, kept),
         dates=_joined_cells(dataset.dates, matched.cells, kept),
         test_from=len(dataset.codes),
+        test_name=_name(source),
+        test_layout=source.corrections if isinstance(source, Table) else layout,
     )
     if relations_of(both, with_test_file=True).repeated_in_test_file == len(codes):
         raise InputError(
@@ -63,6 +67,12 @@ def with_test_file(
             "nothing of new rows. Choose a file of other rows."
         )
     return both
+
+
+def _name(source: Source | Table | pd.DataFrame) -> str:
+    if isinstance(source, pd.DataFrame):
+        return "test.csv"
+    return source.name if isinstance(source, Table) else source_name(source)
 
 
 def _usable_rows(
@@ -123,10 +133,10 @@ def _joined_cells(
     columns: Mapping[str, pd.Series], frame: pd.DataFrame, kept: Mask
 ) -> dict[str, pd.Series]:
     """IDs or dates, as text, since two files may store them differently. They may be absent."""
-    places = {name_key(header): place for place, header in enumerate(frame.columns)}
+    places = {loose_key(header): place for place, header in enumerate(frame.columns)}
     joined = {}
     for header, own in columns.items():
-        place = places.get(name_key(header))
+        place = places.get(loose_key(header))
         added = pd.Series(np.nan, frame.index) if place is None else frame.iloc[:, place]
         joined[header] = pd.concat([_as_text(own), _as_text(added[kept])], ignore_index=True)
     return joined

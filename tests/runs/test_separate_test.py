@@ -37,6 +37,7 @@ def new():
 
 def test_the_table_trains_and_the_file_tests_whatever_its_layout(table, new):
     file = new.iloc[:, ::-1].rename(columns=str.upper).assign(COLOUR=new.colour.str.upper())
+    file = file.rename(columns={"PATIENT_ID": "Patient Id"})
     both = with_test_file(table, file.to_csv(sep=";", decimal=",", index=False).encode())
     split = split_rows(both, Settings())
     assert (split.train.tolist(), split.test.tolist()) == ([*range(400)], [*range(400, 500)])
@@ -124,3 +125,12 @@ def test_a_file_that_cannot_test_is_refused(table, new, change, reason):
 def test_a_second_test_file_is_refused(table, new):
     with pytest.raises(InputError, match="already"):
         with_test_file(with_test_file(table, new), new)
+
+
+def test_a_bundled_table_with_a_test_file_is_private_but_remembers_its_sources(banknotes, tmp_path):
+    path = tmp_path / "notes.csv"
+    (banknotes.features[::50] + 0.01).assign(**{"class": banknotes.codes[::50]}).to_csv(path)
+    both = with_test_file(banknotes, path)
+    assert (both.bundled, both.read_with) == (None, {"bundled": "banknotes"})
+    assert both.test_name == "notes.csv"
+    assert both.codes[1372:].tolist() == banknotes.codes[::50].tolist()
