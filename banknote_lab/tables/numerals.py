@@ -160,7 +160,7 @@ class Numbers:
 
 def _undress(texts: pa.Array) -> tuple[pa.Array, pa.Array]:
     """Each text's number, with any kind of minus in front and `%` as an exponent, and its unit."""
-    if not len(texts):
+    if not len(texts):  # Spares compiling the patterns.
         return texts, texts
     wide = pc.match_substring_regex(texts, "^[！-～0-9.,+-]+$")
     texts = pc.if_else(wide, pc.utf8_normalize(texts, "NFKC"), texts)
@@ -172,10 +172,9 @@ def _undress(texts: pa.Array) -> tuple[pa.Array, pa.Array]:
         (rf"^([+-]?)({_SIGN}){_SPACE}(.*)$", r"\1\3\2"),
     ):
         texts = pc.replace_substring_regex(texts, pattern, replacement)
-    ending = f"{_SPACE}(?P<unit>{_SIGN}|{_WORD})$"
-    units = pc.struct_field(pc.extract_regex(texts, ending), "unit").fill_null("")
+    units = pc.replace_substring_regex(texts, f"^.*[0-9.,]{_SPACE}", "")
     texts = pc.replace_substring_regex(texts, f"{_SPACE}%$", "e-2")
-    return pc.replace_substring_regex(texts, ending, ""), units
+    return pc.replace_substring_regex(texts, f"{_SPACE}(?:{_SIGN}|{_WORD})$", ""), units
 
 
 def _to_floats(texts: pa.Array, decimal: str) -> pa.Array:
@@ -183,23 +182,45 @@ def _to_floats(texts: pa.Array, decimal: str) -> pa.Array:
     return pc.replace_substring(digits, ",", ".").cast(pa.float64())
 
 
+def _column_mark(
+    texts: pa.Array,
+    fits: dict[str, NDArray[np.bool_]],
+    table: DecimalMark,
+    trained: Notation | None,
+) -> tuple[str | None, Doubt | None]:
+    """`1,234` goes by the column's other numbers, if they agree on a decimal mark."""
+    shown = [mark for mark in fits if (fits[mark] & ~fits[OTHER_MARK[mark]]).any()]
+    if not shown and (doubt := find_doubt(texts.filter(fits["."]))):
+        return settle(doubt, table, trained), doubt
+    return shown[0] if len(shown) == 1 else table.mark, None
+
+
+def _rows_by_unit(
+    units: pa.Array, among: NDArray[np.bool_], codes: NDArray[np.intp]
+) -> dict[str, NDArray[np.intp]]:
+    """`units` are those of the distinct texts `among` all, and `codes` say which each row has."""
+    named = units.dictionary_encode()
+    places = np.full(len(among) + 1, -1)
+    places[:-1][among] = named.indices
+    rows = np.flatnonzero(places[codes] >= 0)
+    groups = pd.Series(rows).groupby(places[codes[rows]]).indices
+    found = {named.dictionary[place].as_py(): rows[at] for place, at in groups.items()}
+    return {unit: at for unit, at in found.items() if unit}
+
+
 def _read_spelt_out(column: pd.Series, table: DecimalMark, trained: Notation | None) -> Numbers:
-    """Each distinct text is read once. `1,234` goes by the others, if they agree on a mark."""
+    """Each distinct text is read once."""
     codes, written = distinct_texts(column)
     written = pc.utf8_trim(pc.utf8_trim_whitespace(written), "\0")
 
     def rows(among_texts: NDArray[np.bool_]) -> NDArray[np.intp]:
         return np.append(among_texts, False)[codes].nonzero()[0]
 
-    dressed = matches(written, "[0-9０-９]") & ~matches(written, "^[+-]?[0-9.,]+$")
+    dressed = ~matches(written, "^[+-]?[0-9.,]+$") & matches(written, "[0-9０-９]")
     undressed, units = _undress(written.filter(dressed))
     texts = pc.replace_with_mask(written, pa.array(dressed), undressed)
     fits = {mark: matches(texts, spelling.pattern) for mark, spelling in _GROUPED.items()}
-    shown = [mark for mark in fits if (fits[mark] & ~fits[OTHER_MARK[mark]]).any()]
-    doubt = None if shown else find_doubt(texts.filter(fits["."]))
-    settled = (
-        settle(doubt, table, trained) if doubt else shown[0] if len(shown) == 1 else table.mark
-    )
+    settled, doubt = _column_mark(texts, fits, table, trained)
     decimal = settled or table.mark
     other = OTHER_MARK[decimal]
 
@@ -207,22 +228,18 @@ def _read_spelt_out(column: pd.Series, table: DecimalMark, trained: Notation | N
     for mark, chosen in ((decimal, fits[decimal]), (other, fits[other] & ~fits[decimal])):
         values[chosen] = _to_floats(texts.filter(chosen), mark)
     read = np.isfinite(values)
-    has = {mark: fits[decimal] & matches(texts, f"[{mark}]") for mark in fits}
+    has = {mark: fits[decimal] & np.asarray(pc.match_substring(texts, mark)) for mark in fits}
     plain = matches(written, _PLAIN[decimal]) & ~(has[decimal] & (decimal != table.mark))
     gap = np.asarray(pc.is_in(pc.utf8_lower(written), pa.array(NUMBER_GAPS, written.type)))
-    unit_of = np.full(len(texts), "", object)
-    unit_of[dressed] = units.to_numpy(zero_copy_only=False)
-    by_unit = pd.Series(np.append(np.where(read, unit_of, ""), "")[codes], dtype=object)
-    by_unit = by_unit[by_unit != ""]
     return Numbers(
         np.append(np.where(read, values, np.nan), np.nan)[codes],
-        decimal * bool(has[decimal].any()),
-        other * bool(has[other].any()),
+        decimal if has[decimal].any() else "",
+        other if has[other].any() else "",
         unreadable=rows(~read & ~gap),
         respelled=rows(read & ~plain),
         unsettled=rows((has["."] | has[","]) & (settled is None)),
         doubt=doubt,
-        units={str(unit): np.asarray(at) for unit, at in by_unit.groupby(by_unit).groups.items()},
+        units=_rows_by_unit(units.filter(read[dressed]), dressed & read, codes),
     )
 
 
@@ -239,7 +256,7 @@ def read_numbers(column: pd.Series, table: DecimalMark, trained: Notation | None
     values = column.to_numpy() if is_float64 else column.to_numpy(float, True, np.nan)
     if len(infinite := np.isinf(values).nonzero()[0]):
         values = np.where(np.isinf(values), np.nan, values)
-    return Numbers(values, table.mark * (column.dtype.kind == "f"), unreadable=infinite)
+    return Numbers(values, table.mark if column.dtype.kind == "f" else "", unreadable=infinite)
 
 
 def parse_numbers(texts: Sequence[str]) -> NDArray[np.float64]:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -247,7 +248,8 @@ def build_dataset(
     with Claim() as claim, naming_sheet(table.layout.sheet):
         claim.cover(rows=rows, columns=width)
         dataset = _build(table, label, positive, roles or {})
-    memory.hold(dataset.features, int(dataset.features.memory_usage(deep=True).sum()) + rows)
+    kept = chain(dataset.features.items(), dataset.ids.items(), dataset.dates.items())
+    memory.hold(dataset.features, rows + sum(cells.memory_usage(deep=True) for _, cells in kept))
     given = {"label": label, "positive": positive, "roles": dict(roles) if roles else None}
     given |= asdict(table.corrections)
     return replace(dataset, read_with={k: v for k, v in given.items() if v is not None})

@@ -159,10 +159,11 @@ def _last_with_many_classes(found: Candidates) -> LabelChoice | None:
     raise found.question()
 
 
-def _only_with_two_values(found: Candidates) -> LabelChoice | None:
-    if len(found.binary) != 1 or found.named:
+def _first_with_two_values(found: Candidates) -> LabelChoice | None:
+    """A lone flag amid the columns is as likely a feature, in a table that has no classes."""
+    if not found.first or found.binary != [found.first] or found.named:
         return None
-    return LabelChoice(found.binary[0], "no other likely column has two values", is_guess=True)
+    return LabelChoice(found.first, "it comes first, and alone has two values", is_guess=True)
 
 
 _RULES = (
@@ -171,7 +172,7 @@ _RULES = (
     _last_with_two_values,
     _named_like_an_outcome,
     _last_with_many_classes,
-    _only_with_two_values,
+    _first_with_two_values,
 )
 """The first rule that chooses, or asks, decides."""
 

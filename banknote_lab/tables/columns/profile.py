@@ -61,13 +61,11 @@ class Profile:
     def notation(self) -> Notation:
         numbers = self.numbers
         has_bare = not numbers.units or numbers.values[numbers.bare].any()
-        return Notation.model_validate(
-            {
-                "decimal": numbers.decimal,
-                "thousands": numbers.thousands,
-                "units": sorted({*numbers.units, *[""] * bool(has_bare)}),
-                "largest": max(self.filled_numbers.max(), -self.filled_numbers.min()),
-            }
+        return Notation(
+            decimal=numbers.decimal,
+            thousands=numbers.thousands,
+            units=tuple(sorted([*numbers.units, ""] if has_bare else numbers.units)),
+            largest=max(self.filled_numbers.max(), -self.filled_numbers.min()),
         )
 
     @cached_property

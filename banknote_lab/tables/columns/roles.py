@@ -44,7 +44,8 @@ def find_role(column: Profile) -> tuple[Role, str]:
 def _is_date(column: Profile) -> bool:
     if column.is_numeric:
         # A spreadsheet's day counts, or the likes of 20240131, under a name that says so.
-        return bool(_DATE_WORDS & set(column.words)) and bool((column.filled_numbers > 1e4).all())
+        named = _DATE_WORDS & set(column.words) and column.words[-2:] != ["to", "date"]
+        return bool(named or column.words == ["day"]) and bool((column.filled_numbers > 1e4).all())
     dates = sum(DATE.fullmatch(text) is not None for text in column.sample_texts)
     return column.cells.dtype.kind in "mM" or dates > 0.8 * len(column.sample_texts)
 

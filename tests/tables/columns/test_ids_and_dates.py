@@ -34,6 +34,7 @@ def test_many_categories_and_large_amounts_stay_features():
         "shop": [f"s{number}" for number in RANDOM.integers(0, 200, 20_000)],
         "city": [f"c{number}" for number in RANDOM.integers(0, 3_000, 20_000)],
         "subject": RANDOM.choice([f"History {letter}" for letter in "ABCDEFGHIJKL"], 20_000),
+        "sales to date": RANDOM.integers(20_000, 60_000, 20_000),
         "type_id": RANDOM.integers(1, 6, 20_000),
         "revenue": RANDOM.integers(10**8, 10**9, 20_000),
         "sorted revenue": np.sort(RANDOM.choice(9 * 10**8, 20_000, replace=False) + 10**8),
@@ -46,6 +47,7 @@ def test_dates_are_kept_as_the_file_has_them():
     days = pd.date_range("2024-01-01", periods=40)
     columns = {
         "a": days,
+        "day": pd.Index(45_292 + np.arange(40)),
         "b": days.strftime("%d/%m/%Y"),
         "date": days.strftime("%Y%m%d").astype(int),
     }

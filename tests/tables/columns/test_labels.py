@@ -60,6 +60,7 @@ def test_many_classes_are_guessed_only_where_it_is_clear(csv):
         assert read_dataset(data).classes == ("ash", "elm", "oak")
     for data in (
         csv(table(city=cities)),
+        csv(table(river=[0, 1], price=np.arange(120) / 7)),
         csv(table(payment_type=["cash", "card", "bill"])),
         csv(table(city=cities, type=kinds)),
         csv(table(city=cities, any=kinds), header=False),
