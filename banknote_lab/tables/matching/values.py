@@ -1,7 +1,7 @@
 """A feature's cells in new rows, read as its cells in the training file were."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -88,6 +88,14 @@ def _conflicts(numbers: Numbers, trained: Notation | None) -> Iterator[Conflict]
         yield from _unit_conflicts(numbers, trained)
 
 
+def _read(cells: pd.Series, trained: Notation | None, table: DecimalMark) -> Numbers:
+    if trained:
+        return read_numbers(cells, table, trained)
+    # A version 1 model knows no units, and believes the mark that the file's other columns show.
+    believed = replace(table, basis="stated") if table.basis == "shown" else table
+    return read_numbers(cells, believed).only_units(SIGNS)
+
+
 @dataclass(frozen=True)
 class MatchedNumbers:
     values: NDArray[np.float64]
@@ -96,9 +104,7 @@ class MatchedNumbers:
 
 
 def match_numbers(cells: pd.Series, feature: Feature, table: DecimalMark) -> MatchedNumbers:
-    numbers = read_numbers(cells, table, feature.notation)
-    if feature.notation is None:
-        numbers = numbers.only_units(SIGNS)
+    numbers = _read(cells, feature.notation, table)
     values, unreadable, conflicts = numbers.values, None, None
     if found := list(_conflicts(numbers, feature.notation)):
         said = [pd.Series(f"{clip(feature.name)} {why}", rows) for rows, why in found]

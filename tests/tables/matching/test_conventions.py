@@ -115,6 +115,16 @@ def test_the_training_rows_and_written_values_read_back_the_same(kind):
     assert write_value(np.nan, feature) == ""
 
 
+def test_a_version_1_model_goes_by_the_new_file_alone():
+    schema = trained("comma thousands")[0].schema
+    features = tuple(feature.model_copy(update={"notation": None}) for feature in schema.features)
+    schema = schema.model_copy(update={"features": features})
+    for rows, value in (("8,250;30", 8.25), ("80%;30", 0.8), ("3.500;0.5\n950;2", 3.5)):
+        assert match_rows(f"size;age\n{rows}".encode(), schema).features["size"][0] == value
+    assert list(match_rows(b"size;age\n3.500;30", schema).conflicts) == ["size"]
+    assert list(match_rows(b"size;age\n3 kg;30", schema).unreadable) == ["size"]
+
+
 def test_cells_come_back_as_they_were():
     data = b"ref,size,age\n1.10,1.50,007\n12E3,2e1,30\n41234567890.0,3,\n"
     assert to_csv(match_rows(data, trained("decimal point")[0].schema).cells) == data
