@@ -35,13 +35,16 @@ def _users_choices() -> dict[str, Any]:
     theirs = _options_in(Path.home())
     if not Path.cwd().samefile(APP_FOLDER):
         theirs |= _options_in(Path.cwd())
-    choices = {}
-    for option in _options_in(APP_FOLDER):
-        general = f"theme.{option.split('.')[-1]}"
+    ours, choices = _options_in(APP_FOLDER), {}
+    for option in ours:
+        name = option.split(".")[-1]
         if option in theirs:
             choices[option] = theirs[option]
-        elif option.startswith(_VARIANTS) and theirs.keys() & {general, "theme.base"}:
-            choices[option] = ""  # Our light and dark colours would hide those of their theme.
+        # Our light and dark colours would hide those of their one theme, and its base.
+        elif option.startswith(_VARIANTS) and f"theme.{name}" in theirs:
+            choices[option] = ""
+        elif option.startswith(_VARIANTS) and "theme.base" in theirs:
+            choices[option] = ours.get(f"theme.{theirs['theme.base']}.{name}", "")
     return choices
 
 

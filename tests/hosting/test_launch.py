@@ -66,5 +66,10 @@ def test_the_apps_light_and_dark_colours_do_not_hide_the_users(launch):
     assert options["theme.dark.backgroundColor"]
 
 
+def test_a_dark_base_stays_dark_in_a_light_browser(launch):
+    options = launch(home="[theme]\nbase = 'dark'")
+    assert options["theme.light.backgroundColor"] == options["theme.dark.backgroundColor"] != ""
+
+
 def test_a_broken_file_leaves_the_apps_options(launch):
     assert launch(project="[server")["server.address"] == "127.0.0.1"

@@ -90,7 +90,7 @@ def test_a_freed_upload_goes_back_to_the_system():
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the limit")
 def test_under_a_limit_on_addresses_a_large_file_is_refused_and_a_small_one_read(tmp_path):
     (tmp_path / "small.csv").write_text("a,b,label\n" + "0.25,1.5,x\n1.75,0.5,y\n" * 20_000)
-    (tmp_path / "large.csv").write_text("1.5,2.5,3.5,4.5,5.5,6.5,7.5,8.5,x\n" * 1_500_000)
+    (tmp_path / "large.csv").write_text("1,2,3,4,5,6,7,8,9,0,1,2,3,x\n" * 2_000_000)
     program = (
         "import banknote_lab as lab; print(len(lab.read_table('small.csv')));"
         "lab.read_table('large.csv')"

@@ -13,6 +13,7 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
+import pyarrow.compute as pc
 from python_calamine import (
     CalamineSheet,
     CalamineWorkbook,
@@ -24,7 +25,7 @@ from python_calamine import (
 from banknote_lab.errors import InputError
 from banknote_lab.hosting.limits import MIN_ROWS
 from banknote_lab.hosting.memory import MEGABYTE
-from banknote_lab.tables.cells import cell_text, loose_key
+from banknote_lab.tables.cells import cell_text, loose_key, matches
 from banknote_lab.tables.files.budget import Claim, check_shape, check_size
 from banknote_lab.tables.files.grid import Grid, describe_start, text_columns
 from banknote_lab.tables.files.header import find_start
@@ -148,11 +149,9 @@ def _first_rows(sheet: CalamineSheet, skip: int) -> list[list[Any]]:
         return list(islice(_rows(sheet, skip), min(SAMPLE_ROWS, 20 + 100_000 // sheet.width)))
 
 
-def _text(cell: object, decimal: str = ".", in_doubt: bool = False) -> str:
+def _text(cell: object, decimal: str = ".") -> str:
     if isinstance(cell, float):
-        text = cell_text(cell).replace(".", decimal)
-        # A fourth decimal keeps a true number from being taken for thousands, as text may be.
-        return text + "0" if in_doubt and text[-4:-3] == decimal and "e" not in text else text
+        return cell_text(cell).replace(".", decimal)
     return cell.value if isinstance(cell, CellError) else str(cell)
 
 
@@ -169,6 +168,22 @@ def read_workbook(data: bytes, layout: Layout, claim: Claim, words: TrainingWord
         total = len(grid.sheets)
         grid.notes.insert(0, f"Read the sheet {quote(sheet.name)}, one of {total} in the workbook.")
     return grid
+
+
+def _restore_numbers(grid: Grid, sheet: CalamineSheet, decimal: str) -> None:
+    """Text such as 2.125 might be thousands. What the sheet stores as numbers is in no doubt."""
+    lines, other = set(grid.lines.tolist()), set[int]()
+    for line, row in enumerate(_rows(sheet, 0), 1):
+        if line in lines:
+            other.update(
+                i for i, cell in enumerate(row) if type(cell) not in (int, float) and cell != ""
+            )
+    for place, cells in enumerate(grid.columns):
+        if place not in other and matches(cells, r"[.,]\d{3}$").any():
+            numbers = pc.replace_substring(
+                pc.if_else(pc.equal(cells, ""), None, cells), decimal, "."
+            )
+            grid.columns[place] = numbers.cast("float64")
 
 
 def _read_sheet(
@@ -190,13 +205,14 @@ def _read_sheet(
     decimal = layout.decimal or found.mark
     with blame_file("workbook"):
         rows = _rows(sheet, skip + start.body)
-        cells = ([_text(cell, decimal, in_doubt) for cell in row] for row in rows)
-        columns = text_columns(cells, start.width)
+        columns = text_columns(([_text(c, decimal) for c in row] for row in rows), start.width)
     layout = Layout(None, None, decimal, start.names is not None, skip + start.top, sheet.name)
     lines = skip + start.body + 1 + np.arange(len(columns[0]))
     grid = Grid(columns, start.names, lines, layout, notes, title=start.title)
-    grid.decimal = found if in_doubt else None
     grid.label, grid.never_features = start.label, start.never_features
     grid.drop(grid.blank_rows(), "blank row")
     grid.drop_extras()
+    if in_doubt:
+        grid.decimal = found
+        _restore_numbers(grid, sheet, decimal)
     return grid
