@@ -1,10 +1,13 @@
 """Classifying a whole file."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
 
+from banknote_lab.analysis.reasons import REASONS, reason_columns
 from banknote_lab.hosting.memory import hold, reserve
 from banknote_lab.models.fingerprint import row_hashes
 from banknote_lab.models.model import Model, Verdicts
@@ -17,6 +20,8 @@ from banknote_lab.tables.reading import Source, Table
 
 REMARK_BYTES = 400
 """A row's verdict, with the longest remark."""
+REASON_BYTES = 300
+"""One reason, and the pieces that it is put together from."""
 FINGERPRINTED_ROWS = 50_000
 
 
@@ -25,7 +30,7 @@ class Scored:
     table: pd.DataFrame
     """The file's rows and columns, then `added`."""
     added: list[str]
-    """prediction, probability, probability_of and remark, then any for each class."""
+    """prediction, probability, probability_of, remark, any reasons, and any for each class."""
     notes: list[str]
     """On how the file was read."""
     summary: list[str]
@@ -33,16 +38,23 @@ class Scored:
 
 
 def score_table(
-    model: Model, source: Source | Table | pd.DataFrame, progress: Progress | None = None
+    model: Model,
+    source: Source | Table | pd.DataFrame,
+    progress: Progress | None = None,
+    *,
+    reasons: bool = False,
 ) -> Scored:
-    rows = model.read(source)
+    """`reasons` adds the three features that did most for or against each verdict."""
+    rows, progress = model.read(source), progress or Progress()
     # Each value and each probability is a float64.
     per_row = REMARK_BYTES + 8 * (len(model.encoder.inputs) + 2 * len(model.classes))
+    per_row += reasons * REASONS * REASON_BYTES
     with reserve(
         len(rows.cells) * per_row, "Classifying this file", "Split it into smaller files."
     ):
         verdicts = model.judge(rows, progress)
-        added = _columns(verdicts, rows.cells.index)
+        because = reason_columns(model, rows.features, verdicts, progress) if reasons else {}
+        added = _columns(verdicts, because, rows.cells.index)
         summary = [*_counts(verdicts), *_accuracy(model, rows, verdicts)]
     # A file that already has these columns, such as an earlier result, keeps its own.
     while added.columns.isin(rows.cells.columns).any():
@@ -53,11 +65,13 @@ def score_table(
     return scored
 
 
-def _columns(verdicts: Verdicts, index: pd.Index) -> pd.DataFrame:
+def _columns(
+    verdicts: Verdicts, reasons: Mapping[str, ExtensionArray], index: pd.Index
+) -> pd.DataFrame:
     task, chances, table = verdicts.task, verdicts.chances, verdicts.frame(index)
     quoted = pd.Series(pd.array(task.classes, dtype="str").take(task.quoted_class(chances)), index)
     table.insert(2, "probability_of", quoted.mask(table["probability"].isna(), ""))
-    return table.assign(**task.class_columns(chances))
+    return table.assign(**reasons, **task.class_columns(chances))
 
 
 def _counts(verdicts: Verdicts) -> list[str]:

@@ -2,10 +2,10 @@
 
 import json
 from argparse import Namespace
-from pathlib import Path
 
 from banknote_lab.analysis.scoring import score_table
 from banknote_lab.cli.options import layout_of, settings_of
+from banknote_lab.cli.targets import check_targets
 from banknote_lab.errors import InputError
 from banknote_lab.models.model import Model
 from banknote_lab.models.task import Task
@@ -25,7 +25,7 @@ from banknote_lab.tables.reading import Layout, open_table, read_dataset
 
 def _train(options: Namespace) -> None:
     settings = settings_of(options)
-    _keep_apart(written=[options.out], read=[options.file, options.test])
+    check_targets(written=[options.out, options.report], read=[options.file, options.test])
     dataset = _dataset(options)
     if (options.threshold, options.recall, options.miss_cost) != (None, None, None):
         # A threshold that cannot be used is refused before the wait for training.
@@ -41,18 +41,13 @@ def _train(options: Namespace) -> None:
     run = _at_threshold(run, options)
     if options.out:
         run.model.save(options.out)
+    if options.report:
+        run.save_report(options.report)
     write_notes(*dataset.notes)
     if options.json:
         write_output(json.dumps(as_data(run), allow_nan=False) + "\n")
     else:
         write_output("".join(f"{printable(line)}\n" for line in as_lines(Summary.of(run))))
-
-
-def _keep_apart(written: list[str | None], read: list[str | None]) -> None:
-    for target in (Path(name) for name in written if name):
-        for source in (Path(name) for name in read if name):
-            if target.exists() and source.exists() and target.samefile(source):
-                raise InputError(f"{target} is being read, and would be overwritten.")
 
 
 def _dataset(options: Namespace) -> Dataset:
@@ -88,9 +83,14 @@ def _classify(options: Namespace) -> None:
     if options.threshold is not None:
         model = model.with_threshold(options.threshold)
     table = open_table(options.file, Layout(**layout_of(options)), schema=model.schema)
-    scored = score_table(model, table)
+    scored = score_table(model, table, reasons=options.reasons)
     write_notes(*scored.notes, *scored.summary)
     write_output(to_csv(scored.table))
 
 
-COMMANDS = {"train": _train, "classify": _classify}
+def _export(options: Namespace) -> None:
+    check_targets(written=[options.out], read=[options.model])
+    Model.load(options.model).save_onnx(options.out)
+
+
+COMMANDS = {"train": _train, "classify": _classify, "export": _export}

@@ -32,6 +32,7 @@ def parser() -> ArgumentParser:
         )
     )
     _add_classify(commands.add_parser("classify", help="print a file's rows with verdicts, as CSV"))
+    _add_export(commands.add_parser("export", help="write a model as ONNX, for other programs"))
     return whole
 
 
@@ -50,6 +51,7 @@ def _add_train(train: ArgumentParser) -> None:
     train.add_argument("--preset", default="recommended", metavar="NAME", help=", ".join(PRESETS))
     train.add_argument("--tune", action="store_true", help="search for good settings first")
     train.add_argument("--out", metavar="MODEL", help="write the model to this file")
+    train.add_argument("--report", metavar="HTML", help="write a report of the run to this file")
     train.add_argument("--json", action="store_true", help="print the results as JSON")
 
     threshold = train.add_argument_group("the threshold, with two classes")
@@ -65,7 +67,13 @@ def _add_classify(classify: ArgumentParser) -> None:
     classify.add_argument("model", metavar="MODEL")
     classify.add_argument("file", metavar="FILE")
     classify.add_argument("--threshold", type=float, metavar="P", help="default: the model's own")
+    classify.add_argument("--reasons", action="store_true", help="add each verdict's main reasons")
     _add_layout(classify)
+
+
+def _add_export(export: ArgumentParser) -> None:
+    export.add_argument("model", metavar="MODEL")
+    export.add_argument("out", metavar="OUT.onnx")
 
 
 def _add_layout(command: ArgumentParser) -> None:
