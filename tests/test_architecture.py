@@ -42,6 +42,8 @@ def imported_by(module):
 
 
 IMPORTS = {module: set(imported_by(module)) for module in FILES.keys() - ENTRY_POINTS}
+# The one exception: `Run.save_report` imports the report when it is called.
+IMPORTS["banknote_lab.runs.run"].discard("banknote_lab.report")
 
 
 def level(module):

@@ -12,8 +12,8 @@ import pandas as pd
 
 from banknote_lab.models.inputs import CategoryInput
 from banknote_lab.models.onnx.graph import Tensor
-from banknote_lab.tables.cells import GAPS, NO, YES, category_key
-from banknote_lab.tables.matching.values import match_categories
+from banknote_lab.tables.cells import GAPS, NO, category_key
+from banknote_lab.tables.matching.values import TICKS, match_categories
 from banknote_lab.tables.schema import Feature
 
 _SPACE = r"[\s\pZ\x0b\x1c-\x1f\x85]"
@@ -40,7 +40,7 @@ def _meanings(
 ) -> tuple[float | Tensor, dict[float, list[str]]]:
     """The number of an unseen text, and the texts of each other one, as the model reads a file."""
     names = (*learned.categories, *learned.rare)
-    texts = sorted({*names, *map(category_key, names), *GAPS, *YES, *NO, "x", "✓", "✔"})
+    texts = sorted({*names, *map(category_key, names), *GAPS, *TICKS, *NO})
     cells = pd.Series([_UNSEEN, *texts], dtype="str")
     matched = match_categories(cells, feature, np.zeros(len(cells), bool))
     unseen, *numbers = learned.values(pd.Series(matched)).tolist()
