@@ -92,7 +92,7 @@ class Familiarity(Stored):
         outermost = max(np.quantile(distances[codes == code], 0.999) for code in classes)
         # Clouds hug the rows they were fitted to, the more so with few rows for each axis.
         slack = 1 + 12.5 * len(classes) * min(len(center), MAX_AXES) / len(points)
-        limit = MARGIN * slack * max(outermost, len(center) + 9)
+        limit = MARGIN * slack * max(outermost, len(center) + 12)
         return cls(center=center.tolist(), scale=scale.tolist(), clouds=tuple(clouds), limit=limit)
 
     def strangers(self, numbers: Values) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
