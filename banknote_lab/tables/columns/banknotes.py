@@ -15,6 +15,7 @@ from banknote_lab.tables.columns.profile import Profile
 from banknote_lab.tables.phrases import quote
 
 _SAMPLE_ROWS = 2_000
+_COMPARED_ROWS = 300
 _MOST_COLUMNS = 20
 _DECIMALS = 2  # Copies are often rounded. Four such values still tell any two notes apart.
 
@@ -103,23 +104,35 @@ def _bundled_rows() -> dict[tuple[float, ...], bool]:
     return dict(zip(map(tuple, rows), (notes.codes == 1).tolist(), strict=True))
 
 
-def _likeness(values: NDArray[np.float64], bundled: NDArray[np.float64]) -> float:
-    return sum(
-        float(np.isin(np.unique(_rounded(values, decimals)), _rounded(bundled, decimals)).sum())
-        for decimals in (_DECIMALS, 3, 4)
-    )
+def _distinct_roundings(values: NDArray[np.float64]) -> list[set[float]]:
+    return [set(_rounded(values, decimals).tolist()) for decimals in (_DECIMALS, 3, 4)]
+
+
+@cache
+def _bundled_columns() -> dict[str, list[set[float]]]:
+    features = bundled_dataset("banknotes").features
+    return {name: _distinct_roundings(features[name].to_numpy()) for name in features}
+
+
+def _likeness(one: list[set[float]], other: list[set[float]]) -> int:
+    return sum(len(ours & theirs) for ours, theirs in zip(one, other, strict=True))
 
 
 def recognise(columns: list[Profile]) -> Copy | None:
     """A copy is a table in which most rows, gaps and damage aside, are rows of the bundled one."""
-    numeric = [column for column in columns if column.is_numeric]
+    numeric = [column for column in columns if column.is_numeric and not column.is_whole]
     if not 4 <= len(numeric) <= _MOST_COLUMNS:
         return None
     samples = {column.header: column.numbers.values[:_SAMPLE_ROWS] for column in numeric}
-    names = {
-        max(samples, key=lambda header: _likeness(samples[header], bundled.to_numpy())): str(name)
-        for name, bundled in bundled_dataset("banknotes").features.items()
+    starts = {
+        header: _distinct_roundings(values[:_COMPARED_ROWS]) for header, values in samples.items()
     }
+    names = {
+        max(starts, key=lambda header: _likeness(starts[header], bundled)): name
+        for name, bundled in _bundled_columns().items()
+    }
+    if len(names) < 4:
+        return None
     values = _rounded(np.column_stack([samples[header] for header in names]), _DECIMALS)
     found = [_bundled_rows().get(tuple(row)) for row in values.tolist()]
     rows = np.flatnonzero([forged is not None for forged in found])

@@ -113,9 +113,12 @@ def _label_rows(
     draft: _Draft, choice: LabelChoice, positive: str | None, copy: Copy | None
 ) -> tuple[Label, pd.Series, bool]:
     """What to remember of the label, the class of each row kept, and whether they are notes."""
-    as_notes = copy.label_rows(choice.classes, positive, draft.notes) if copy else None
-    labelling = as_notes or label_rows(choice.classes, positive)
-    labels, column = labelling.labels(), choice.classes.column
+    # Padding in a file is an accident of saving. In a frame, the user's code expects it back.
+    is_typed = draft.table.layout.encoding is None and draft.table.layout.sheet is None
+    classes = choice.classes.untrimmed() if is_typed else choice.classes
+    as_notes = copy.label_rows(classes, positive, draft.notes) if copy else None
+    labelling = as_notes or label_rows(classes, positive)
+    labels, column = labelling.labels(), classes.column
     check_sizes(labels)
     draft.notes += label_notes(labelling, draft.lines)
     draft.keep(labels.notna().to_numpy())

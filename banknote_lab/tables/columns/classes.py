@@ -1,7 +1,8 @@
 """A column read as a label: its classes, and which of two is the positive one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -16,8 +17,10 @@ from banknote_lab.tables.cells import (
     YES,
     category_gaps,
     category_key,
+    cell_text,
     read_categories,
     say_nothing_alone,
+    tidy,
 )
 from banknote_lab.tables.columns.profile import FEW_VALUES, Profile
 from banknote_lab.tables.numerals import is_number, parse_numbers
@@ -77,6 +80,15 @@ class Classes:
             any("." in key for key in self.keys)
             or not len(self.sizes) * 0.75 <= len(self.trainable) <= MAX_CLASSES
         )
+
+    def untrimmed(self) -> Self:
+        """Each class that has only one spelling, under exactly that one."""
+        cells = self.column.cells.dropna().unique()
+        spellings = pd.Series([cell_text(cell) for cell in cells], dtype=object)
+        only = spellings[~spellings.map(category_key).duplicated(keep=False)]
+        names = {tidy(text): text for text in only if text.isprintable()}
+        sizes = {names.get(name, name): rows for name, rows in self.sizes.items()}
+        return replace(self, values=self.values.rename_categories(names), sizes=sizes)
 
 
 def read_classes(column: Profile) -> Classes | None:

@@ -24,6 +24,13 @@ def test_fifty_classes_train_as_they_are_and_numbers_keep_their_order():
         read_dataset(table(300, label=[f"k{number}" for number in range(51)]))
 
 
+def test_a_frame_s_classes_keep_their_padding_but_a_file_s_do_not(csv):
+    frame = table(label=["bus ", "van ", " car", "Car"])
+    assert read_dataset(frame, positive="bus").classes[1] == "bus "
+    assert read_dataset(frame).classes == ("bus ", "car", "van ")
+    assert read_dataset(csv(frame)).classes == ("bus", "car", "van")
+
+
 def test_two_labellings_of_three_classes_have_two_digests():
     one, other = (read_dataset(table(label=list(order))) for order in ("abc", "cba"))
     assert one.digest != other.digest
