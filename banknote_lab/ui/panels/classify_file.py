@@ -32,7 +32,7 @@ def scoring_panel(session: Session, model: Model) -> None:
         session.jobs.start,
         "score",
         key,
-        partial(score_table, model, frame),
+        partial(score_table, model, upload.table),
         frame.size < QUICK_CELLS,
     )
     job = session.jobs.find("score", key) or start()
@@ -41,7 +41,7 @@ def scoring_panel(session: Session, model: Model) -> None:
         if job.done and job.stopped:
             st.button("Classify the file", on_click=session.jobs.cancel, args=("score",))
         return
-    show_notes(upload.table.notes)
+    show_notes(scored.notes)
     (st.warning if scored.undecided else st.success)("  \n".join(map(plain, scored.summary)))
     preview = scored.table.head(PREVIEW_ROWS)
     own, (prediction, probability, _, remark, *_) = list(frame), scored.added

@@ -57,7 +57,7 @@ def _judge(session: Session, model: Model) -> Verdicts | None:
         try:
             verdicts = session.remember(
                 ("verdict", model.threshold, *entry.items()),
-                lambda: model.judge(model.read(read_entry(model, entry))),
+                lambda: model.judge(read_entry(model, entry)),
             )
         except InputError as error:
             _card("No verdict yet", [str(error)])
