@@ -28,6 +28,7 @@ bench: .venv/.dev
 	$(BIN)/python -m benchmarks.defaults $(TABLES)
 	$(BIN)/python -m benchmarks.tuning $(TABLES)
 	$(BIN)/python -m benchmarks.reading
+	$(BIN)/python -m benchmarks.splitting
 	$(BIN)/python -m benchmarks.commands
 	$(BIN)/python -m benchmarks.pages
 	$(BIN)/python -m benchmarks.live

@@ -34,7 +34,7 @@ def test_sweeping_cross_validating_and_tuning(on_either_table):
 
 def test_a_verdict_is_explained(on_either_table):
     visitor, run = on_either_table
-    row = next(row for row in run.split.test if run.dataset.is_positive[row])
+    row = next(row for row in run.split.test if run.dataset.codes[row] == 1)
     visitor.go("Classify")
     visitor.press(run.model.classes[1])
     visitor.sees(f"lead from there to {phrases.chance(run.probabilities[row])}")

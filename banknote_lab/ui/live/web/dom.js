@@ -62,7 +62,7 @@ export const wantsStillness = () => matchMedia("(prefers-reduced-motion: reduce)
 
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
-export const whole = (number) => number.toLocaleString("en");
+export const whole = new Intl.NumberFormat("en").format;
 
 export const brief = (number) => String(Number(number.toPrecision(3))).replace("-", "−");
 

@@ -113,12 +113,17 @@ class Inside {
     if (step) this.equations.show(step);
     if (notice || scene) this.notice = notice;
     if (!scene) return;
-    if (JSON.stringify(scene.classes) !== JSON.stringify(this.scene?.classes)) this.brush = null;
+    const before = this.scene;
+    const differs = (...names) =>
+      names.some((name) => JSON.stringify(scene[name]) !== JSON.stringify(before?.[name]));
     this.scene = scene;
-    this.answers = new Answers(scene);
+    if (differs("classes")) this.brush = null;
     this.#showControls(this.parts, scene, this.act);
     this.#showLegend();
-    this.#refresh();
+    if (differs("sizes", "activation", "plane", "classes", "inputNames")) {
+      this.answers = new Answers(scene);
+      this.#refresh();
+    } else if (differs("rows", "row", "showTest")) this.plane.setScene(scene, this.theme);
     if (scene.unit) this.workbench.unit = { layer: 1, unit: scene.unit - 1 };
   }
 
@@ -203,7 +208,7 @@ class Inside {
     setText(parts.notice, this.notice || (player.isAtEnd ? player.ending : ""));
     parts.time.max = player.furthest;
     parts.time.value = player.wanted;
-    parts.train.disabled = player.epoch === 0;
+    parts.train.toggleAttribute("disabled", player.epoch === 0);
     this.root.classList.toggle("playing", player.playing);
     const isBusy = String(!player.playing && !player.isSettled);
     if (this.root.ariaBusy !== isBusy) this.root.ariaBusy = isBusy;

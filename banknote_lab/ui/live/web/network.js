@@ -28,7 +28,8 @@ export class Network {
   arrange() {
     const { clientWidth: width, clientHeight: height } = this.root;
     const { sizes, inputNames, classes } = this.answers;
-    if (!width) return;
+    this.tiles = [];
+    if (!width) return; // It is hidden, and will be arranged when it gets a size.
     const widest = width < NARROWEST_WITH_NAMES ? 0 : 0.2 * width;
     const room = (names) =>
       Math.min(widest, 12 + LETTER_WIDTH * Math.max(...names.map(({ length }) => length)));

@@ -48,7 +48,9 @@ export class Workbench {
       node.ariaLabel = this.answers.nameOf(place);
       node.tabIndex = place === layers[place.layer].units[0] ? 0 : -1;
       node.onpointerenter = node.onfocus = () => this.#dwellOn(place);
-      node.onpointerleave = ({ pointerType }) => pointerType === "touch" || this.#dwellOn(null);
+      node.onpointerleave = ({ pointerType }) => {
+        if (pointerType !== "touch") this.#dwellOn(null);
+      };
       node.onblur = () => this.#dwellOn(null);
       node.onkeydown = (event) => {
         if (!(event.key in NEIGHBOURS)) return;
@@ -121,7 +123,9 @@ export class Workbench {
   #listenToEditor({ editor, source, value, cancel }) {
     source.onchange = () => this.#showWeight({ ...this.edited, source: source.selectedIndex });
     cancel.onclick = () => this.#closeEditor();
-    editor.onkeydown = ({ key }) => key === "Escape" && this.#closeEditor();
+    editor.onkeydown = ({ key }) => {
+      if (key === "Escape") this.#closeEditor();
+    };
     editor.onsubmit = (event) => {
       event.preventDefault();
       this.act({ do: "edit", ...this.edited, value: value.valueAsNumber });
