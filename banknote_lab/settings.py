@@ -25,7 +25,11 @@ SPLIT_FIELDS = (
     "split_column",
     "date_order",
 )
-AUTO_FIELDS = ("solver", "epochs", "batch_size", "penalty", "members", "bins")
+AUTO_FIELDS = (
+    "members", "bins", "layers", "scaling", "solver", "epochs", "batch_size", "penalty",
+)  # fmt: skip
+STOPPING_FIELDS = ("tolerance", "early_stopping", "validation_share", "patience")
+"""Muon has no use for these: its networks always stop by their held-out rows."""
 AS_IN_VERSION_1: dict[str, Any] = {
     "split": "random",
     "split_column": None,
@@ -64,16 +68,15 @@ class Settings(BaseModel):
         "auto", "Date order", "How to read a date such as 03/04/2025."
     )
 
-    layers: tuple[Units, ...] = _field(
-        DEFAULTS["hidden_layer_sizes"],
+    layers: Annotated[tuple[Units, ...], Field(max_length=MAX_LAYERS)] | Auto = _field(
+        "auto",
         "Hidden layers",
-        "Units in each layer, such as 16, 8. None is logistic regression.",
-        max_length=MAX_LAYERS,
+        "Units in each layer, such as 16, 8, or auto. None is logistic regression.",
     )
     activation: Literal["relu", "tanh", "sigmoid", "identity"] = _field(
         DEFAULTS["activation"], "Activation", "The bend in each unit that lets boundaries curve."
     )
-    solver: Literal["auto", "lbfgs", "adam", "sgd"] = _field(
+    solver: Literal["auto", "lbfgs", "adam", "sgd", "muon"] = _field(
         DEFAULTS["solver"], "Solver", "How the slope of the cost is turned into a step."
     )
     learning_rate: float = _field(
@@ -92,8 +95,8 @@ class Settings(BaseModel):
     penalty: Annotated[float, Field(ge=0, le=1e6)] | Auto = _field(
         DEFAULTS["alpha"], "Penalty", "Keeps weights small (L2) to curb overfitting, or auto."
     )
-    scaling: Literal["standard", "minmax", "none"] = _field(
-        "standard", "Scaling", "Puts features on one scale, so that none drowns the rest."
+    scaling: Literal["auto", "standard", "robust", "minmax", "none"] = _field(
+        "auto", "Scaling", "Puts features on one scale, so that none drowns the rest."
     )
     momentum: float = _field(
         DEFAULTS["momentum"], "Momentum", "How much of the last step carries on.", ge=0, le=0.999
@@ -149,7 +152,7 @@ class Settings(BaseModel):
             name = str(first["loc"][0])
             if name not in Settings.model_fields:
                 raise InputError(f"There is no setting called {name}.") from None
-            or_auto = ", or auto" * (name in AUTO_FIELDS and name != "solver")
+            or_auto = ", or auto" * (name in AUTO_FIELDS and name not in ("solver", "scaling"))
             needed = requirement(first["msg"]) + or_auto
             raise InputError(
                 f"{title(name)} cannot be {str(values[name])[:40]}: {needed}."
@@ -185,11 +188,24 @@ class Settings(BaseModel):
             "activation": not self.layers,
             "learning_rate": self.solver == "lbfgs",
             "batch_size": self.solver == "lbfgs",
-            "momentum": self.solver != "sgd",
+            "momentum": self.solver not in ("sgd", "muon"),
             "validation_share": not self.early_stopping,
             "patience": not self.early_stopping and not self.tolerance,
         }
+        if self.solver == "muon":
+            unused |= dict.fromkeys(STOPPING_FIELDS, True)
         return {name for name, is_unused in unused.items() if is_unused}
+
+    @property
+    def plain(self) -> Self:
+        """The nearest settings for one network on plain inputs, as `nn.fitting` trains it."""
+        return self.changed(
+            members=1,
+            bins=0,
+            layers=DEFAULTS["hidden_layer_sizes"] if self.layers == "auto" else self.layers,
+            scaling="standard" if self.scaling == "auto" else self.scaling,
+            solver="adam" if self.solver == "muon" else self.solver,
+        )
 
     def differences(self, other: "Settings") -> list[str]:
         return [name for name, value in self if value != getattr(other, name)]
@@ -197,7 +213,7 @@ class Settings(BaseModel):
     def network_parameters(self) -> dict[str, Any]:
         """The arguments of `NeuralNetClassifier`."""
         return {
-            "hidden_layer_sizes": self.layers,
+            "hidden_layer_sizes": self.plain.layers if self.layers == "auto" else self.layers,
             "activation": self.activation,
             "solver": self.solver,
             "learning_rate_init": self.learning_rate,
@@ -242,7 +258,13 @@ PRESETS: dict[str, dict[str, Any]] = {
 
 _COUNTS = ("epochs", "batch_size", "patience", "seed", "split_seed")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([,\s']\d{3})+")
-_SPOKEN = {"relu": "ReLU", "lbfgs": "L-BFGS", "adam": "Adam", "sgd": "gradient descent"}
+_SPOKEN = {
+    "relu": "ReLU",
+    "lbfgs": "L-BFGS",
+    "adam": "Adam",
+    "muon": "Muon",
+    "sgd": "gradient descent",
+}
 
 
 def title(name: str) -> str:
@@ -299,7 +321,7 @@ def with_text(settings: Settings, name: str, text: str) -> Settings:
         value = text.split(",")
     elif name == "split_column":
         value = text or None
-    elif name in ("layers", "terms"):
+    elif name in ("layers", "terms") and value != "auto":
         value = [] if value == "none" else text.replace(",", " ").split()
     elif _THOUSANDS.fullmatch(text.strip()) and name in _COUNTS:
         value = re.sub(r"\D", "", text)

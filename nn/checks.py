@@ -12,6 +12,7 @@ from nn.activations import ACTIVATIONS, Array
 from nn.defaults import DEFAULTS
 from nn.examples import Examples
 from nn.network import as_floats
+from nn.pieces import Pieces
 
 Test = Callable[[Any], bool]
 
@@ -75,6 +76,7 @@ def checked_examples(
     classes: int,
     sample_weight: ArrayLike | None = None,
     class_weight: Mapping[int, float] | str | None = None,
+    pieces: Pieces | None = None,
 ) -> Examples:
     """Rows with their class numbers. A row's importance is its own weight times its class's."""
     X, labels = as_floats(table), np.asarray(y)
@@ -94,7 +96,7 @@ def checked_examples(
         importance = by_class[labels] * (1 if importance is None else importance)
         if not importance.any():
             raise ValueError("class_weight must be above 0 for at least one class.")
-    return Examples(X, labels, importance, mean_weight)
+    return Examples(X, labels, importance, mean_weight, pieces=pieces)
 
 
 def _checked_sample_weights(sample_weight: ArrayLike, rows: int) -> Array:

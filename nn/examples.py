@@ -9,6 +9,7 @@ import numpy as np
 from nn.activations import Array
 from nn.network import Network, as_columns
 from nn.passes import Block
+from nn.pieces import Pieces
 from nn.speed.blocks import LazyBlocks, batch_groups, spans
 
 
@@ -16,7 +17,7 @@ class Examples:
     """Some or all rows of a table X, (rows, features), with their class numbers. Subsets share X.
 
     `importance` says how much each row counts in the loss, unless all count alike. Each row stands
-    for `mean_weight` rows of evidence against the penalty.
+    for `mean_weight` rows of evidence against the penalty. The network is given `pieces` too.
     """
 
     def __init__(
@@ -26,16 +27,21 @@ class Examples:
         importance: Array | None = None,
         mean_weight: float = 1,
         rows: Array | None = None,
+        pieces: Pieces | None = None,
     ) -> None:
         self._X, self._labels, self._importance, self._rows = X, labels, importance, rows
-        self.mean_weight = mean_weight
+        self.mean_weight, self._pieces = mean_weight, pieces
 
     def __len__(self) -> int:
         return len(self._X if self._rows is None else self._rows)
 
     @property
     def features(self) -> int:
-        return self._X.shape[1]
+        return self._X.shape[1] + self.piece_count
+
+    @property
+    def piece_count(self) -> int:
+        return len(self._pieces or ())
 
     @property
     def labels(self) -> Array:
@@ -48,7 +54,15 @@ class Examples:
 
     def subset(self, chosen: Array) -> "Examples":
         rows = chosen if self._rows is None else self._rows[chosen]
-        return Examples(self._X, self._labels, self._importance, self.mean_weight, rows)
+        return Examples(
+            self._X, self._labels, self._importance, self.mean_weight, rows, self._pieces
+        )
+
+    def weighted(self, factors: Array) -> "Examples":
+        """The whole table for a stack of networks, its importance times (rows, members)."""
+        if self._importance is not None:
+            factors = factors * self._importance.astype(factors.dtype)[:, np.newaxis]
+        return Examples(self._X, self._labels, factors, self.mean_weight, None, self._pieces)
 
     def batches(
         self, network: Network, size: int, random: np.random.Generator
@@ -81,9 +95,10 @@ class Examples:
             X = self._X.take(rows, axis=0)
         importance = self._importance
         if importance is not None:
-            importance = importance[rows][..., np.newaxis, :].astype(dtype)
+            importance = importance[rows].mT if importance.ndim > 1 else importance[rows]
+            importance = importance[..., np.newaxis, :].astype(dtype, order="C")
         Y = network.output.targets(self._labels[rows], dtype)
-        return Block(as_columns(X, dtype), Y, importance)
+        return Block(as_columns(X, dtype, self._pieces), Y, importance)
 
     def _span(self, network: Network, span: slice) -> Block:
         return self.block(network, span if self._rows is None else self._rows[span])

@@ -36,15 +36,15 @@ class Watch:
         if self.keep_going and not self.keep_going():
             raise FitInterrupted
 
-    def check_rows(self, network: Network) -> None:
+    def check_rows(self, features: int, classes: int) -> None:
         if self.rows is None:
             return
-        labels, features = np.asarray(self.labels), network.sizes[0]
+        labels = np.asarray(self.labels)
         if labels.ndim != 1 or np.shape(self.rows) != (len(labels), features):
             raise ValueError(f"Watched rows need {features} features and one label each.")
-        if not np.isin(labels, range(network.classes)).all():
+        if not np.isin(labels, range(classes)).all():
             raise ValueError(
-                f"Watched labels must be from 0 to {network.classes - 1}, in the order of classes_."
+                f"Watched labels must be from 0 to {classes - 1}, in the order of classes_."
             )
 
 

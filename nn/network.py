@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, DTypeLike
 from nn.activations import ACTIVATIONS, Array
 from nn.outputs import output_of
 from nn.passes import forward
+from nn.pieces import Pieces
 from nn.speed import blocks
 from nn.speed.threads import one_blas_thread
 from nn.speed.workspace import Workspace
@@ -22,10 +23,13 @@ def weight_count(sizes: Sequence[int]) -> int:
     return sum(units * (inputs + 1) for inputs, units in pairwise(sizes))
 
 
-def as_columns(X: Array, dtype: DTypeLike) -> Array:
+def as_columns(X: Array, dtype: DTypeLike, pieces: Pieces | None = None) -> Array:
     """Turn a table's (rows, features) into the first layer's input, (features + 1, rows)."""
-    inputs = np.empty((*X.shape[:-2], X.shape[-1] + 1, X.shape[-2]), dtype)
-    inputs[..., :-1, :] = X.mT
+    *stack, rows, features = X.shape
+    inputs = np.empty((*stack, features + len(pieces or ()) + 1, rows), dtype)
+    inputs[..., :features, :] = X.mT
+    if pieces:
+        pieces.write(inputs[..., :features, :], inputs[..., features:-1, :])
     inputs[..., -1, :] = 1
     return inputs
 
@@ -46,7 +50,7 @@ class Network:
         self.output = output_of(self.sizes[-1])
         self.parameters = parameters
         self.weights = self.as_matrices(parameters)
-        self.block_rows = blocks.block_rows(self.sizes, math.prod(parameters.shape[:-1]))
+        self.block_rows = blocks.block_rows(self.sizes, self.members)
 
     @classmethod
     def from_layers(
@@ -98,6 +102,20 @@ class Network:
 
     def copy(self) -> "Network":
         return self.astype(self.parameters.dtype)
+
+    @property
+    def members(self) -> int:
+        return math.prod(self.parameters.shape[:-1])
+
+    def member(self, number: int) -> "Network":
+        """One network of a stack, sharing its memory. A lone network is its own member 0."""
+        return Network(self.sizes, self.activation, np.atleast_2d(self.parameters)[number])
+
+    @classmethod
+    def stack(cls, members: Sequence["Network"]) -> Self:
+        """A copy of networks that have one shape."""
+        parameters = np.array([member.parameters for member in members])
+        return cls(members[0].sizes, members[0].activation, parameters)
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Copied on their own, `weights` would no longer be views of `parameters`.

@@ -17,6 +17,7 @@ from nn.training import Plan, Trainer
 FALLBACK_ALPHA = 0.1
 """The penalty when there are too few rows to hold any out, or the search is stopped."""
 
+BMIN, BK, STEPS = 96, 2.5, 450
 _ALPHAS = (512, 256, 128, 64, 32, 16, 8, 4, 2, 1, 0.3, 0.1, 0.03)
 _USUAL_ALPHA = 4
 _FEWEST_ROWS, _MOST_ROWS = 16, 10_000
@@ -32,10 +33,11 @@ def settle(parameters: Mapping[str, Any], rows: int, seed: int = 0) -> Plan:
     given = DEFAULTS | dict(parameters)
     solver = choose_solver(rows) if given["solver"] == "auto" else given["solver"]
     size, epochs = given["batch_size"], given["max_iter"]
-    size = choose_batch_size(rows) if size == "auto" else size
+    size = choose_batch_size(solver, rows) if size == "auto" else size
+    alpha = 0.0 if solver == "muon" else FALLBACK_ALPHA
     return Plan(
         solver=solver,
-        alpha=FALLBACK_ALPHA if given["alpha"] == "auto" else float(given["alpha"]),
+        alpha=alpha if given["alpha"] == "auto" else float(given["alpha"]),
         epochs=choose_epochs(solver, rows) if epochs == "auto" else int(epochs),
         batch_size=None if solver == "lbfgs" or size is None or size >= rows else int(size),
         rate=float(given["learning_rate_init"]),
@@ -51,7 +53,9 @@ def choose_solver(rows: int) -> str:
     return "lbfgs" if rows < 20_000 else "adam"
 
 
-def choose_batch_size(rows: int) -> int:
+def choose_batch_size(solver: str, rows: int) -> int:
+    if solver == "muon":  # Its steps are all of one length, so no batch may be a small remainder.
+        return math.ceil(rows / math.ceil(rows / _between(BMIN, int(BK * math.sqrt(rows)), 1024)))
     return _between(128, rows // 128, 2048)
 
 
@@ -59,6 +63,9 @@ def choose_epochs(solver: str, rows: int) -> int:
     """More rows support a finer fit, but each epoch of batches then holds more steps."""
     if solver == "lbfgs":
         return _between(100, rows // 10, 300)
+    if solver == "muon":
+        steps = STEPS * max(1, rows / 3000) ** 0.25
+        return max(4, round(steps * choose_batch_size(solver, rows) / rows))
     return _between(10, 8_000_000 // rows, 200)
 
 
@@ -105,8 +112,11 @@ def choose_alpha(
     splitter: Splitter,
     seed: int,
     check: Callable[[], None] | None = None,
-) -> float:
-    """Weaken the penalty step by step, for as long as held-out rows gain by it."""
+) -> tuple[float, float]:
+    """Weaken the penalty step by step, for as long as held-out rows gain by it.
+
+    Also returns the cost on those rows, which is infinite if none could be held out.
+    """
     if len(examples) > _MOST_ROWS:
         sample = splitter.sample(_MOST_ROWS, seed)
         examples, splitter = examples.subset(sample), splitter.subset(sample)
@@ -115,7 +125,7 @@ def choose_alpha(
     splits = [splitter.hold_out(_HELD_OUT, seed, part) for part in range(2 if rows < 1000 else 1)]
     splits = [(rest, held) for rest, held in splits if len(held)]
     if rows < _FEWEST_ROWS or not splits or np.count_nonzero(np.bincount(examples.labels) > 1) < 2:
-        return FALLBACK_ALPHA * examples.mean_weight
+        return FALLBACK_ALPHA * examples.mean_weight, math.inf
     trials = [
         _Trial(start, examples.subset(rest), examples.subset(held), check) for rest, held in splits
     ]
@@ -140,7 +150,7 @@ def choose_alpha(
             second_chance = False
             for trial in trials:
                 trial.restart(_SECOND_CHANCE_STEPS)
-    return float(best_alpha * examples.mean_weight)
+    return float(best_alpha * examples.mean_weight), best_loss / len(trials)
 
 
 def _doubt(alpha: float, held_out_rows: int) -> float:

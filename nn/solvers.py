@@ -1,4 +1,4 @@
-"""The update: gradient descent and Adam, two rules for turning a gradient into a step.
+"""The update: gradient descent, Adam and Muon, three rules for turning a gradient into a step.
 
 Each keeps what it remembers of earlier steps, and is handed the rest, so that the rate can change
 from one step to the next.
@@ -46,6 +46,54 @@ class Adam:
         )
         parameters -= rate * correction * self.mean / (np.sqrt(self.square) + self.EPSILON)
         if self.steps % 100 == 0:
-            # An unused weight and its mean fade away, into subnormal numbers, which are slow.
-            for values in (parameters, self.mean):
-                values[np.abs(values) < 1e-15] = 0
+            _flush(parameters, self.mean)
+
+
+class Muon:
+    """velocity ← momentum·velocity + gradient;  W ← W − rate·(the velocity, evened out)
+
+    It steps a layer's matrix as a whole. A gradient is mostly a few strong directions, and evening
+    out its singular values lets the weak ones be learned too (Jordan et al., 2024).
+    """
+
+    ROUNDS = 3
+    CURVE = (3.4445, -4.775, 2.0315)
+    """s ← a·s + b·s³ + c·s⁵ moves any singular value s between 0 and 1 towards 1."""
+
+    def __init__(self, matrix: Array, momentum: float) -> None:
+        self.momentum = momentum
+        self.velocity = np.zeros_like(matrix)
+        self.steps = 0
+
+    def update(self, matrix: Array, gradient: Array, rate: float) -> None:
+        self.steps += 1
+        if self.steps % 100 == 0:
+            _flush(self.velocity)
+        self.velocity *= self.momentum
+        self.velocity += gradient
+        ahead = self.momentum * self.velocity  # Nesterov's look one step ahead
+        ahead += gradient
+        if ahead.shape[-2] < ahead.shape[-1]:
+            matrix, ahead = matrix.mT, ahead.mT
+        # The root makes each weight move by about `rate`, as Adam's does.
+        matrix -= ahead @ (rate * math.sqrt(ahead.shape[-2]) * self._evener(ahead))
+
+    def _evener(self, G: Array) -> Array:
+        """Q, such that the singular values of G·Q are about 1. It takes only the small GᵀG."""
+        a, b, c = self.CURVE
+        square = G.mT @ G.copy()  # Without the copy, NumPy picks a slower product.
+        size = np.sqrt((square * square).sum(axis=(-2, -1), keepdims=True)) + 1e-18
+        square /= size
+        first = a * np.eye(G.shape[-1], dtype=G.dtype)
+        Q = factor = first + b * square + c * (square @ square)
+        for _ in range(self.ROUNDS - 1):
+            square = factor @ square @ factor
+            factor = first + b * square + c * (square @ square)
+            Q = Q @ factor
+        return Q / np.sqrt(size)
+
+
+def _flush(*arrays: Array) -> None:
+    """An unused weight and its memory fade away, into subnormal numbers, which are slow."""
+    for values in arrays:
+        values[np.abs(values) < 1e-15] = 0

@@ -15,8 +15,9 @@ from sklearn.neural_network import MLPClassifier
 from threadpoolctl import threadpool_limits
 
 from banknote_lab.errors import InputError
+from banknote_lab.hosting.memory import reserve
+from banknote_lab.models.encoding import Encoder
 from banknote_lab.models.metrics import Chances
-from banknote_lab.models.task import Task
 from banknote_lab.progress import Progress, Stopped
 from banknote_lab.runs.folds import Fold, training_folds
 from banknote_lab.settings import Settings
@@ -24,6 +25,8 @@ from banknote_lab.tables.dataset import Dataset
 
 OURS, MAJORITY = "This network", "Majority class"
 MEASURES = ("Accuracy", "AUC", "Log loss")
+PEER_BYTES = 24
+"""For each input: its value, a float32, that of its fold, and a peer's own float64."""
 
 # The peers run as they come, converged or not. `catch_warnings` is not safe on threads.
 warnings.filterwarnings("ignore", category=ConvergenceWarning)
@@ -65,32 +68,37 @@ def _verdict(gains: pd.Series, folds: int) -> str:
     return "better" if gains.mean() > 0 else "worse"
 
 
-def _measure(task: Task, fold: Fold, chances: Chances) -> tuple[float, float, float]:
+def _measure(fold: Fold, chances: Chances) -> tuple[float, float, float]:
+    task = fold.task
     ranking = task.rank(fold.held_codes, chances)
     return task.tally(fold.held_codes, task.decide(chances)).accuracy, ranking.auc, ranking.log_loss
 
 
-def _score_fold(task: Task, fold: Fold, settings: Settings, progress: Progress) -> pd.DataFrame:
+def _score_fold(fold: Fold, settings: Settings, progress: Progress) -> pd.DataFrame:
     if (ours := fold.held_chances(settings, progress)) is None:
         raise InputError("These settings diverged on a fold. Lower the learning rate.")
-    scores = {OURS: _measure(task, fold, ours)}
-    for name, peer in peers(settings.seed).items():
-        progress.raise_if_stopped()
-        peer.fit(fold.inputs, fold.codes)
-        scores[name] = _measure(task, fold, peer.predict_proba(fold.held_inputs).astype(float))
+    scores = {OURS: _measure(fold, ours)}
+    encoder = Encoder.learn(fold.features, fold.kept, settings.plain.scaling, settings.terms)
+    with reserve(len(fold.features) * encoder.width * PEER_BYTES, "Cross-validation"):
+        inputs = encoder.encode(encoder.values(fold.features), np.float32)
+        for name, peer in peers(settings.seed).items():
+            progress.raise_if_stopped()
+            peer.fit(inputs[fold.kept], fold.splitter.strata)
+            scores[name] = _measure(fold, peer.predict_proba(inputs[fold.held]).astype(float))
     return pd.DataFrame(scores, index=MEASURES)
 
 
 def cross_validate(dataset: Dataset, settings: Settings, progress: Progress) -> CrossValidation:
     """If stopped, the folds finished so far, once there are two."""
     finished: list[pd.DataFrame] = []
+    made = training_folds(dataset, settings)
     # Gradient boosting would take every core from the other visitors. The limit is this thread's.
-    with training_folds(dataset, settings) as made, threadpool_limits(1, "openmp"):
+    with threadpool_limits(1, "openmp"):
         count = len(made.folds)
         try:
             for number, fold in enumerate(made.folds):
                 progress.advance(number / count, f"Fold {number + 1} of {count}")
-                finished.append(_score_fold(made.task, fold, settings, progress))
+                finished.append(_score_fold(fold, settings, progress))
         except Stopped:
             if len(finished) < 2:
                 raise

@@ -4,54 +4,49 @@ import math
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import loguniform
-from sklearn.model_selection import ParameterSampler
 
 from banknote_lab.errors import InputError
 from banknote_lab.hosting.limits import MAX_WEIGHTS
-from banknote_lab.models.task import Task
 from banknote_lab.progress import Progress, Stopped
 from banknote_lab.runs.fitting import weights_of
-from banknote_lab.runs.folds import Fold, Folds, training_folds
+from banknote_lab.runs.folds import Fold, training_folds
+from banknote_lab.runs.recipe import spelt_out
 from banknote_lab.settings import Settings, shown, title
 from banknote_lab.tables.dataset import Dataset
 
-THREADS = 2
-SMALL_TABLE_ROWS = 2000
-SMALL_TABLE_RACE, LARGE_TABLE_RACE = (16, 16, 8, 6, 4), (14, 6, 3, 2, 2)
-"""How many of the best so far run on each fold. One fold of a small table says too little."""
-LOSS_WEIGHT = 0.2
-"""Candidates rank by AUC less this much log loss, which settles ties and curbs overconfidence."""
-SPACE: dict[str, Any] = {
-    # What is listed more often is drawn more often.
-    "layers": [(), (16,), (64,), (128,), (32, 32), (64, 64), (64, 64), (32, 32, 32)],
-    "activation": ["relu", "relu", "tanh"],
-    "solver": ["lbfgs", "lbfgs", "lbfgs", "adam"],
-    # Times the penalty that `auto` picks: the right one varies a thousandfold between tables.
-    "penalty": loguniform(0.25, 4),
-}
+THREADS, FOLDS = 2, 3
+MEMBERS = 10
+"""The recipe's candidates are tried as one network each, and the winner gets this many."""
+CHANGES: tuple[dict[str, Any], ...] = (
+    {},
+    {"bins": 0},
+    {"bins": 32},
+    {"layers": (96, 96)},
+    {"layers": ()},
+)
+"""To the recipe: for smooth tables, sharp ones, intricate ones, and ones whose effects add up."""
+SPACE = ("members", "bins", "layers", "solver")
+"""The settings in which the candidates differ."""
 
 
 @dataclass(eq=False)
 class Trial:
     settings: Settings
+    """As it would be adopted."""
+    tried: Settings
     aucs: list[float] = field(default_factory=list)
     losses: list[float] = field(default_factory=list)
-
-    @property
-    def rank(self) -> tuple[int, float]:
-        """Lower is better. Only trials that reached the same fold are compared on their scores."""
-        return -len(self.losses), float(LOSS_WEIGHT * np.mean(self.losses) - np.mean(self.aucs))
 
 
 @dataclass(frozen=True)
 class Search:
     trials: list[Trial]
-    """The best first."""
+    """The lowest log loss first. All were scored on the same folds."""
     rows: int
     training_rows: int
 
@@ -59,70 +54,63 @@ class Search:
     def best(self) -> Settings:
         return self.trials[0].settings
 
+    @property
+    def method(self) -> str:
+        folds = len(self.trials[0].losses)
+        return (
+            f"Ranked by log loss, each on the same {f'{folds} folds' if folds > 1 else 'fold'}. "
+            "To save time, a Muon candidate is tried as one network, and gets more once adopted."
+        )
+
     def table(self) -> pd.DataFrame:
         return pd.DataFrame(
-            {title(name): shown(trial.settings, name) for name in SPACE}
-            | {"Folds": len(trial.aucs), "AUC": np.mean(trial.aucs)}
-            | {"Log loss": np.mean(trial.losses)}
-            for trial in self.trials
+            {"Rank": rank, "Log loss": np.mean(trial.losses), "AUC": np.mean(trial.aucs)}
+            | {title(name): shown(trial.settings, name) for name in SPACE}
+            for rank, trial in enumerate(self.trials, 1)
         )
 
 
-def _candidates(settings: Settings, made: Folds, count: int, progress: Progress) -> list[Settings]:
-    """The given and the recommended settings first, so that the search has to beat them."""
-    kept = {name: getattr(settings, name) for name in ("scaling", "class_weight", "seed", "terms")}
+def _trials(settings: Settings, fold: Fold) -> list[Trial]:
+    """Changes to the recipe, one plain network, and the user's own settings, which stay as given."""
+    kept = {name: getattr(settings, name) for name in ("class_weight", "seed")}
     base = Settings(**settings.split_values, **kept)
-    fold = made.folds[0]
-    usual_penalty = fold.fit(base.changed(epochs=1), progress).plan.alpha
-    candidates = [settings, base]
-    for draw in ParameterSampler(SPACE, count, random_state=settings.seed):
-        draw["penalty"] = float(f"{draw['penalty'] * usual_penalty:.2g}")
-        if not draw["layers"]:
-            del draw["activation"]
-        candidates.append(base.changed(**draw))
-    fitting = [it for it in candidates if weights_of(fold.encoder, it, made.task) <= MAX_WEIGHTS]
-    return list(dict.fromkeys(fitting))[:count]
+    recipe = spelt_out(base, fold.features).changed(members=1)
+    trials = {}
+    for tried in (recipe.changed(**change) for change in CHANGES):
+        with suppress(InputError):  # Too large for this table.
+            # The whole table may make a few more inputs than a fold does.
+            room = int(0.8 * MAX_WEIGHTS / weights_of(fold.design(tried).encoder, tried, fold.task))
+            if room:
+                trials[tried] = Trial(tried.changed(members=min(room, MEMBERS)), tried)
+    own = [settings] if settings != base and settings.changed(members=1) not in trials else []
+    return [*trials.values(), *(Trial(each, each) for each in dict.fromkeys([base.plain, *own]))]
 
 
-def _score(task: Task, trial: Trial, fold: Fold, progress: Progress) -> tuple[float, float]:
+def _score(fold: Fold, progress: Progress, trial: Trial) -> tuple[float, float]:
     progress.raise_if_stopped()
-    if (chances := fold.held_chances(trial.settings, progress)) is None:
+    if (chances := fold.held_chances(trial.tried, progress)) is None:
         return 0.0, math.inf
-    ranking = task.rank(fold.held_codes, chances)
+    ranking = fold.task.rank(fold.held_codes, chances)
     return ranking.auc, ranking.log_loss
 
 
-def _race(trials: list[Trial], made: Folds, sizes: tuple[int, ...], progress: Progress) -> None:
-    planned, done = sum(sizes[: len(made.folds)]), 0
-    alive = trials
-    with ThreadPoolExecutor(THREADS) as pool:
-        for number, fold in enumerate(made.folds):
-            if number:
-                alive = sorted(alive, key=lambda trial: trial.rank)[: sizes[number]]
-            scores = [pool.submit(_score, made.task, trial, fold, progress) for trial in alive]
-            for trial, score in zip(alive, scores, strict=True):
-                progress.advance(done / planned, f"Fold {number + 1}: {len(alive)} candidates")
-                auc, loss = score.result()
+def search(dataset: Dataset, settings: Settings, progress: Progress) -> Search:
+    """If stopped, the ranking on the folds that every candidate has finished."""
+    made = training_folds(dataset, settings)
+    folds, trials = made.folds[-FOLDS:], _trials(settings, made.folds[-1])
+    with suppress(Stopped), ThreadPoolExecutor(THREADS) as pool:
+        for number, fold in enumerate(folds):
+            progress.advance(number / len(folds), f"Fold {number + 1} of {len(folds)}")
+            scores = list(pool.map(partial(_score, fold, progress), trials))
+            for trial, (auc, loss) in zip(trials, scores, strict=True):
                 trial.aucs.append(auc)
                 trial.losses.append(loss)
-                done += 1
-
-
-def search(dataset: Dataset, settings: Settings, progress: Progress) -> Search:
-    """If stopped, the trials scored so far."""
-    if settings.scaling == "none":
-        settings = settings.changed(scaling="standard")  # All candidates share the encoded folds.
-    with training_folds(dataset, settings) as made:
-        sizes = SMALL_TABLE_RACE if made.rows < SMALL_TABLE_ROWS else LARGE_TABLE_RACE
-        trials = [Trial(each) for each in _candidates(settings, made, sizes[0], progress)]
-        with suppress(Stopped):
-            _race(trials, made, sizes, progress)
-    scored = sorted((trial for trial in trials if trial.losses), key=lambda trial: trial.rank)
-    if not scored:
+    if not trials[0].losses:
         raise Stopped
-    if math.isinf(scored[0].rank[1]):
+    trials.sort(key=lambda trial: sum(trial.losses))
+    if math.isinf(sum(trials[0].losses)):
         raise InputError("Every candidate diverged. Check the table for damaged values.")
-    return Search(scored, made.rows, made.training_rows)
+    return Search(trials, made.rows, made.training_rows)
 
 
 def tune(dataset: Dataset, settings: Settings | None = None) -> Settings:

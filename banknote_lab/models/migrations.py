@@ -19,13 +19,15 @@ def _from_version_1(document: Document) -> None:
     for feature in document["encoder"]["inputs"]:
         feature["learned_gaps"] = False
         if feature["kind"] == "number":
+            feature["soft"], feature["pieces"] = False, []
             lowest, *_, highest = feature["quantiles"]
             group["means"].append((lowest + highest) / 2)
             group["spreads"].append(max((highest - lowest) / 4, 1e-300))
         else:
-            feature["all_listed"] = True
+            feature["all_listed"], feature["effects"] = True, []
             group["shares"].append([1] * (len(feature["categories"]) + bool(feature["rare"])))
     document["stand_ins"] = {"groups": [group], "averaged": False}
+    document["networks"] = [document.pop("layers")]
     document["fingerprint"] = document["scorecard"] = None
 
 

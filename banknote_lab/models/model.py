@@ -1,4 +1,4 @@
-"""A trained network with everything else that a verdict needs."""
+"""A trained network, or several, with everything else that a verdict needs."""
 
 import os
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ from banknote_lab.models.familiarity import Familiarity
 from banknote_lab.models.fingerprint import Fingerprint
 from banknote_lab.models.metrics import Chances, Codes
 from banknote_lab.models.migrations import VERSION
-from banknote_lab.models.model_file import FORMAT, ModelFile, StoredLayer
+from banknote_lab.models.model_file import FORMAT, ModelFile, stored
 from banknote_lab.models.scorecard import Scorecard
 from banknote_lab.models.stand_ins import DRAWS, Imputer, StandIns
 from banknote_lab.models.task import Task
@@ -30,6 +30,7 @@ from banknote_lab.settings import Settings, spoken
 from banknote_lab.tables.matching.rows import MatchedRows, match_rows
 from banknote_lab.tables.reading import Source, Table
 from banknote_lab.tables.schema import Schema
+from nn.ensemble import mean_probabilities
 from nn.network import Network
 
 BLOCK_CELLS = 250_000
@@ -75,6 +76,7 @@ class Model:
     familiarity: Familiarity | None
     stand_ins: StandIns
     network: Network
+    """A stack, if there are several."""
     fingerprint: Fingerprint | None = None
     scorecard: Scorecard | None = None
 
@@ -91,7 +93,17 @@ class Model:
     def architecture(self) -> str:
         sizes, settings = "-".join(map(str, self.network.sizes)), self.settings
         kind = spoken(settings.activation) if settings.layers else "logistic regression"
-        return f"{sizes} {kind}, {spoken(settings.solver)}"
+        several = f"{self.members} × " * (self.members > 1)
+        return f"{several}{sizes} {kind}, {spoken(settings.solver)}"
+
+    @property
+    def members(self) -> int:
+        return self.network.members
+
+    def member(self, number: int) -> Self:
+        """The model that one of its networks makes alone, counted from 0."""
+        alone, network = self.settings.changed(members=1), self.network.member(number)
+        return replace(self, settings=alone, network=network, scorecard=None)
 
     def with_threshold(self, threshold: float) -> Self:
         """The same model, calling a row positive above another probability."""
@@ -157,7 +169,7 @@ class Model:
         return Imputer(self.stand_ins, self.encoder)
 
     def _network_chances(self, values: Values) -> Chances:
-        return self.network.class_probabilities(self.encoder.encode(values))
+        return mean_probabilities(self.network, self.encoder.encode(values))
 
     def _weigh(self, values: Values) -> tuple[Chances, NDArray[np.bool_]]:
         """The rows' probabilities, and whether what is unknown in each leaves its answer open."""
@@ -174,7 +186,6 @@ class Model:
         return chances, left_open
 
     def to_json(self) -> str:
-        layers = zip(self.network.coefs, self.network.intercepts, strict=True)
         return ModelFile(
             format=FORMAT,
             version=VERSION,
@@ -187,17 +198,12 @@ class Model:
             familiarity=self.familiarity,
             stand_ins=self.stand_ins,
             fingerprint=self.fingerprint,
-            layers=tuple(StoredLayer(weights=w.tolist(), biases=b.tolist()) for w, b in layers),
+            networks=stored(self.network),
         ).model_dump_json()
 
     @classmethod
     def from_json(cls, content: str | bytes) -> Self:
         file = ModelFile.read(content)
-        network = Network.from_layers(
-            [np.array(layer.weights) for layer in file.layers],
-            [np.array(layer.biases) for layer in file.layers],
-            file.settings.activation,
-        )
         return cls(
             schema=file.table,
             task=file.task,
@@ -205,7 +211,7 @@ class Model:
             encoder=file.encoder,
             familiarity=file.familiarity,
             stand_ins=file.stand_ins,
-            network=network,
+            network=file.network,
             fingerprint=file.fingerprint,
             scorecard=file.scorecard,
         )
@@ -213,6 +219,16 @@ class Model:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the whole file, or leave what was there untouched."""
         write_file(path, self.to_json())
+
+    def to_onnx(self) -> bytes:
+        """The way from raw values to `predict_proba`, for any ONNX runtime."""
+        from banknote_lab.models.onnx.building import onnx_bytes  # Only this waits for onnx.
+
+        imputer = self.imputer if self.stand_ins.averaged else None
+        return onnx_bytes(self.schema, self.task, self.encoder, self.network, imputer)
+
+    def save_onnx(self, path: str | os.PathLike[str]) -> None:
+        write_file(path, self.to_onnx())
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:

@@ -19,7 +19,7 @@ from banknote_lab.models.stored import Stored
 from banknote_lab.models.task import Task
 from banknote_lab.settings import Settings, requirement
 from banknote_lab.tables.schema import Schema
-from nn.network import weight_count
+from nn.network import Network, weight_count
 
 FORMAT: Final = "banknote-lab-model"
 PARSED_SIZE = 25
@@ -34,6 +34,16 @@ class StoredLayer(Stored):
     biases: tuple[Weight, ...]
 
 
+def stored(network: Network) -> tuple[tuple[StoredLayer, ...], ...]:
+    return tuple(
+        tuple(
+            StoredLayer(weights=weights.tolist(), biases=biases.tolist())
+            for weights, biases in zip(member.coefs, member.intercepts, strict=True)
+        )
+        for member in map(network.member, range(network.members))
+    )
+
+
 class ModelFile(Stored):
     format: Literal["banknote-lab-model"]
     version: Literal[2]
@@ -46,12 +56,25 @@ class ModelFile(Stored):
     familiarity: Familiarity | None
     stand_ins: StandIns
     fingerprint: Fingerprint | None
-    layers: tuple[StoredLayer, ...]
+    networks: tuple[tuple[StoredLayer, ...], ...]
+    """Each member's layers."""
 
     @property
     def task(self) -> Task:
         task = Task.of(self.classes, self.table)
         return task if self.threshold is None else task.with_threshold(self.threshold)
+
+    @property
+    def network(self) -> Network:
+        members = [
+            Network.from_layers(
+                [layer.weights for layer in layers],
+                [layer.biases for layer in layers],
+                self.settings.activation,
+            )
+            for layers in self.networks
+        ]
+        return Network.stack(members) if len(members) > 1 else members[0]
 
     @model_validator(mode="after")
     def _check_classes(self) -> Self:
@@ -83,15 +106,24 @@ class ModelFile(Stored):
         # A default standing in for the activation would silently give other answers.
         if missing := Settings.model_fields.keys() - self.settings.model_fields_set:
             raise ValueError(f"its settings lack {', '.join(sorted(missing))}")
-        sizes = (self.encoder.width, *self.settings.layers, len(self.task.sought))
-        if weight_count(sizes) > MAX_WEIGHTS:
+        settings, outputs = self.settings, len(self.task.sought)
+        if settings.layers == "auto" or settings.members != len(self.networks):
+            raise ValueError("its settings do not describe its networks")
+        if any(
+            it.kind == "category" and it.effect_count not in (0, outputs)
+            for it in self.encoder.inputs
+        ):
+            raise ValueError("a feature's effects do not fit its classes")
+        sizes = (self.encoder.width, *settings.layers, outputs)
+        if len(self.networks) * weight_count(sizes) > MAX_WEIGHTS:
             raise ValueError(f"it has more than {MAX_WEIGHTS:,} weights")
-        shapes = [
-            (len(layer.weights), {len(row) for row in (*layer.weights, layer.biases)})
-            for layer in self.layers
-        ]
-        if shapes != [(inputs, {units}) for inputs, units in pairwise(sizes)]:
-            raise ValueError("its weights do not have the shapes of its layers")
+        for layers in self.networks:
+            shapes = [
+                (len(layer.weights), {len(row) for row in (*layer.weights, layer.biases)})
+                for layer in layers
+            ]
+            if shapes != [(inputs, {units}) for inputs, units in pairwise(sizes)]:
+                raise ValueError("its weights do not have the shapes of its layers")
         return self
 
     @classmethod

@@ -19,7 +19,8 @@ from banknote_lab.models.metrics import Codes, Floats
 from banknote_lab.models.stored import Stored
 
 DRAWS = 16
-LEVELS = (np.arange(DRAWS) + 0.5) / DRAWS
+LEVELS = (np.arange(DRAWS) + 0.5) / DRAWS - 1e-9
+"""Just off the round shares that equal groups reach, so that rounding never picks the group."""
 MOST_GROUPS, FEWEST_ROWS = 32, 20
 LEAST_SPREAD = 0.1
 """Of a number within a group, as a share of its spread over all rows."""
@@ -69,7 +70,7 @@ class StandIns(Stored):
         numbers = np.where(np.isnan(values), encoder.fills, values)[:, encoder.numeric]
         numbers = numbers.clip(low, high)
         points, _, scale = standardised(numbers)
-        encoded = encoder.encode(values)
+        encoded = encoder.compact(values)
         one_hots = [encoded[:, encoder.places[index]] for index in encoder.categorical]
 
         def group(rows: NDArray[np.intp]) -> Group:

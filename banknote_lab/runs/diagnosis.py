@@ -10,8 +10,9 @@ from banknote_lab.hosting.limits import MAX_EPOCHS
 from banknote_lab.models.phrases import amount, percent
 from banknote_lab.runs.run import Run
 
-SAFE_RATES = {"adam": 0.01, "sgd": 0.1}
+SAFE_RATES = {"adam": 0.01, "sgd": 0.1, "muon": 0.01}
 """Rates at which scaled features train steadily."""
+_MORE_EVIDENCE = "Use fewer features, or gather more rows."
 
 
 @dataclass(frozen=True)
@@ -72,16 +73,20 @@ def _overfitted(run: Run) -> Diagnosis | None:
         else f"It gets {percent(run.train.accuracy)} of the training rows right, "
         f"but {percent(run.test.accuracy)} of the test rows"
     )
+    if run.resolved.solver == "muon":
+        return Diagnosis("Overfitted", f"{evidence}. {_MORE_EVIDENCE}")
     if run.settings.penalty != "auto":
         return Diagnosis("Overfitted", f"{evidence}. Set the penalty to auto.", {"penalty": "auto"})
     if not run.resolved.early_stopping:
         remedy = {"early_stopping": True}
         return Diagnosis("Overfitted", f"{evidence}. Turn on early stopping.", remedy)
-    return Diagnosis("Overfitted", f"{evidence}. Use fewer features, or gather more rows.")
+    return Diagnosis("Overfitted", f"{evidence}. {_MORE_EVIDENCE}")
 
 
 def _still_improving(run: Run) -> Diagnosis | None:
     if run.stop_reason not in ("max_iter", "stopped"):
+        return None
+    if run.resolved.solver == "muon" and run.kept_epoch < run.epochs:
         return None
     back = max(run.epochs // 10, 1)
     earlier, last = run.train_costs[-1 - back], run.train_costs[-1]

@@ -1,6 +1,7 @@
 """One training run and its results."""
 
 import hashlib
+import os
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -15,6 +16,8 @@ from banknote_lab.models.metrics import Chances, Codes, Curve, Floats, Ranking, 
 from banknote_lab.models.model import Model
 from banknote_lab.models.scorecard import Scorecard
 from banknote_lab.models.task import Task
+from banknote_lab.output import write_file
+from banknote_lab.runs.recipe import explained
 from banknote_lab.runs.splits import Rows, Split, effective_tests, sample_rows
 from banknote_lab.settings import Settings
 from banknote_lab.tables.dataset import Dataset
@@ -38,7 +41,7 @@ class Run:
     """Entry i is the mean cross-entropy after i epochs."""
     test_costs: Floats
     kept_epoch: int
-    """The epoch whose weights the model has."""
+    """The epoch whose weights the model has. Of several networks, the latest that any has."""
     stop_reason: str
     seconds: float
     trained: Model | None
@@ -80,6 +83,12 @@ class Run:
         if self.trained:
             return self.trained.task
         return Task.of(self.dataset.classes, self.dataset.schema)
+
+    @property
+    def recipe(self) -> str:
+        """In plain words: how many networks there are, what they see, and what `auto` chose."""
+        has_pieces = bool(self.trained and self.trained.encoder.pieces)
+        return explained(self.settings, self.resolved, has_pieces)
 
     @cached_property
     def key(self) -> str:
@@ -189,6 +198,12 @@ class Run:
 
     def values(self, rows: Rows) -> Values:
         return self._trained.encoder.values(self.dataset.features.iloc[rows])
+
+    def save_report(self, path: str | os.PathLike[str]) -> None:
+        """One HTML file that describes the run, and holds no row of its table."""
+        from banknote_lab.report import report_html  # The one import that points upwards.
+
+        write_file(path, report_html(self))
 
     def cost_table(self) -> pd.DataFrame:
         costs = {"training_cost": self.train_costs, "test_cost": self.test_costs}

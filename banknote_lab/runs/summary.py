@@ -23,6 +23,8 @@ class Summary:
     data: str
     split: str
     network: str
+    recipe: str
+    """Empty for one plain network that the user described."""
     cost: str
     threshold: str
     """Empty where there is none, or it is one half."""
@@ -46,6 +48,7 @@ class Summary:
             + task.goal,
             split=run.split.sentence,
             network=f"{model.architecture}, penalty {run.resolved.penalty:g}",
+            recipe=run.recipe,
             cost=course(run),
             threshold=threshold_sentence(run),
             headline=headline,
@@ -155,7 +158,7 @@ def as_lines(summary: Summary) -> list[str]:
     for score in (*summary.headline, *summary.scores):
         facts[score.name] = f"{score.value} ({score.detail})" if score.detail else score.value
     width, found = max(map(len, facts)) + 2, summary.diagnosis
-    sentences = [summary.outcome, summary.threshold, *summary.caveats]
+    sentences = [summary.recipe, summary.outcome, summary.threshold, *summary.caveats]
     sentences += [f"{found.name}. {found.advice}"] if found else []
     return [f"{name:<{width}}{fact}" for name, fact in facts.items()] + [*filter(None, sentences)]
 

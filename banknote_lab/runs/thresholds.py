@@ -9,7 +9,6 @@ from banknote_lab.models.metrics import Curve
 from banknote_lab.progress import Progress
 from banknote_lab.runs.folds import each_fold
 from banknote_lab.runs.run import Run
-from banknote_lab.runs.splits import used_features
 
 ENOUGH_POSITIVES = 300
 """More folds are tried until this many held-out rows are of the positive class."""
@@ -30,9 +29,9 @@ def held_out_curve(run: Run, progress: Progress) -> Curve | None:
     if run.held_out:
         return run.held_out
     dataset, settings = run.dataset, run.resolved
-    features, places = used_features(dataset, settings), np.arange(len(run.split.train))
+    places = np.arange(len(run.split.train))
     positive, probability = np.empty(0, bool), np.empty(0)
-    for fold in each_fold(features, dataset.codes, run.split, places, settings):
+    for fold in each_fold(dataset, run.split, places, settings):
         progress.advance(positive.sum() / ENOUGH_POSITIVES, "Choosing the threshold")
         if (chances := fold.held_chances(settings, progress)) is None:
             return None

@@ -13,12 +13,14 @@ from banknote_lab.hosting.limits import MAX_CATEGORIES
 from banknote_lab.models.encoding import Encoder, Values
 from banknote_lab.models.familiarity import Familiarity
 from banknote_lab.models.fingerprint import Fingerprint, row_hashes
+from banknote_lab.models.metrics import Codes, Curve
 from banknote_lab.models.model import Model
 from banknote_lab.models.stand_ins import StandIns
 from banknote_lab.models.task import Task
 from banknote_lab.progress import Progress, Stopped
 from banknote_lab.runs import thresholds
-from banknote_lab.runs.fitting import check_size, fit_network, fitting_bytes, narrowing_advice
+from banknote_lab.runs.fitting import Design, fit_network, fitting_bytes, narrowing_advice
+from banknote_lab.runs.recipe import designed
 from banknote_lab.runs.run import Run
 from banknote_lab.runs.separate_test import with_test_file
 from banknote_lab.runs.splits import Rows, Split, sample_rows, split_rows, used_features
@@ -49,17 +51,17 @@ def train(
         return train(with_test_file(dataset, test), settings, progress)
     progress.advance(0, "Preparing the rows")
     split, task = split_rows(dataset, settings), Task.of(dataset.classes, dataset.schema)
-    encoder = Encoder.learn(features, split.train, settings.scaling, settings.terms)
-    check_size(encoder, settings, task)
+    design = designed(settings, features, split.train, split.splitter, task)
+    encoder = design.encoder
 
     # Beside the fit itself: every value as a float64, and every row's probabilities.
-    needed = fitting_bytes(len(features), encoder, settings, task)
+    needed = fitting_bytes(len(features), design, task)
     needed += 8 * len(features) * (len(encoder.inputs) + len(task.classes))
-    purpose = f"Training on {len(features):,} rows of {encoder.width:,} inputs"
+    purpose = f"Training on {len(features):,} rows of {encoder.compact_width:,} inputs"
     with memory.reserve(needed, purpose, narrowing_advice(encoder)):
         values = encoder.values(features)
-        fitted = _fit(dataset, settings, split, encoder, values, progress)
-        resolved = _resolved(settings.changed(**split.resolved), fitted)
+        fitted = _fit(dataset, design, split, values, progress)
+        resolved = _resolved(design.settings.changed(**split.resolved), fitted)
         model = None
         if fitted.stop_reason != "diverged":
             network = fitted.network.astype(np.float64)
@@ -76,6 +78,7 @@ def train(
             seconds=0,
             trained=model,
             chances=model.chances(values) if model else np.empty((0, len(task.classes))),
+            held_out=_held_out_curve(fitted, split.splitter.strata),
         )
         if model and run.seeks_rare_class:
             run = _looking_for_the_rare_class(run, progress)
@@ -85,9 +88,8 @@ def train(
 
 def _fit(
     dataset: Dataset,
-    settings: Settings,
+    design: Design,
     split: Split,
-    encoder: Encoder,
     values: Values,
     progress: Progress,
 ) -> Fit:
@@ -95,18 +97,22 @@ def _fit(
         progress.curves = costs, test_costs
         progress.advance((len(costs) - 1) / planned, f"Epoch {len(costs) - 1:,} of {planned:,}")
 
-    training, test = (
-        encoder.encode(values, np.float32, each) for each in (split.train, split.test)
-    )
+    test = design.encoder.compact(values, np.float32, split.test)
     watch = Watch(test, dataset.codes[split.test], on_epoch, progress.keep_going)
-    progress.advance(0, "Choosing the penalty" if settings.penalty == "auto" else "Epoch 1")
-    return fit_network(settings, training, dataset.codes[split.train], split.splitter, watch)
+    searching = design.settings.penalty == "auto" and design.settings.solver != "muon"
+    progress.advance(0, "Choosing the penalty" if searching else "Epoch 1")
+    return fit_network(design, values, split.train, split.splitter, watch)
+
+
+def _held_out_curve(fitted: Fit, codes: Codes) -> Curve | None:
+    if fitted.held_out is None or fitted.network.classes > 2 or fitted.stop_reason == "diverged":
+        return None
+    rows, chances = fitted.held_out
+    return Curve.of(codes[rows] == 1, chances[:, 1]) if np.ptp(codes[rows]) else None
 
 
 def _resolved(settings: Settings, fitted: Fit) -> Settings:
     return settings.changed(
-        members=1,
-        bins=0,
         solver=fitted.plan.solver,
         penalty=float(fitted.plan.alpha),
         batch_size=fitted.plan.batch_size or "all",
@@ -123,7 +129,7 @@ def _model(
     network: Network,
 ) -> Model:
     """The network, with what it needs to know of the training `rows` to judge new ones."""
-    sample = sample_rows(rows, dataset.codes, max(SUMMARY_CELLS // encoder.width, 1000))
+    sample = sample_rows(rows, dataset.codes, max(SUMMARY_CELLS // encoder.compact_width, 1000))
     sampled, codes, numeric = values[sample], dataset.codes[sample], encoder.numeric
     familiarity = None
     if numeric:

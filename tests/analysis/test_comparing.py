@@ -21,8 +21,14 @@ def test_changing_the_test_rows_changes_nothing_in_the_search(loans):
     altered = replace(loans, features=features, labels=labels)
     first, second = (search(dataset, settings, Progress()) for dataset in (loans, altered))
     pd.testing.assert_frame_equal(first.table(), second.table(), check_exact=True)
-    folds = first.table()["Folds"]
-    assert (folds.max(), folds.min()) == (5, 2)
+
+
+def test_the_winner_heads_a_table_of_scores_on_the_same_folds(loans):
+    own = Settings(layers=(3,), solver="adam", epochs=5)
+    found = search(loans, own, Progress())
+    assert {len(trial.losses) for trial in found.trials} == {3}
+    assert found.table()["Log loss"].is_monotonic_increasing
+    assert own in [trial.settings for trial in found.trials[1:]]
 
 
 def test_tuning_rescues_poor_settings_and_keeps_the_split():
@@ -38,7 +44,7 @@ def test_a_stopped_search_keeps_what_it_has_scored(loans):
             return self.fraction < 0.1
 
     found = search(loans, Settings(), StopEarly())
-    assert found.table()["Folds"].max() == 1
+    assert {len(trial.losses) for trial in found.trials} == {1}
     assert len(found.trials) >= 3
 
 
@@ -46,7 +52,8 @@ def test_a_stopped_search_keeps_what_it_has_scored(loans):
 def test_cross_validation_sets_the_network_beside_its_peers(loans):
     summary = cross_validate(loans, Settings(), Progress()).summary("AUC").set_index("Model")
     assert summary.loc["Majority class"].tolist() == [0.5, 0, "worse"]
-    assert summary.loc["Logistic regression", "Against this network"] == "within the noise"
+    # The loans' risk is a straight line, which nothing can fit better than this peer.
+    assert summary.loc[OURS, "AUC"] > summary.loc["Logistic regression", "AUC"] - 0.02
     assert summary.loc[OURS, "AUC"] > 0.88
 
 

@@ -197,9 +197,9 @@ def test_the_version_1_model_still_opens_whole():
     [
         (lambda file: file.update(version=3), "format version 3"),
         (lambda file: file.pop("format"), "not a Banknote Lab model"),
-        (lambda file: file["layers"][0]["weights"].pop(), "shapes"),
-        (lambda file: file["layers"][0]["weights"][1].pop(), "shapes"),
-        (lambda file: file["layers"][1].update(biases=[float("nan")]), "layers/1/biases"),
+        (lambda file: file["networks"][0][0]["weights"].pop(), "shapes"),
+        (lambda file: file["networks"][0][0]["weights"][1].pop(), "shapes"),
+        (lambda file: file["networks"][0][1].update(biases=[float("nan")]), "networks/0/1/biases"),
         (lambda file: file["encoder"]["inputs"][0].update(scale=0), "greater than 0"),
         (lambda file: file["encoder"]["inputs"][0]["bounds"].reverse(), "bounds are reversed"),
         (lambda file: file["encoder"]["inputs"][0]["quantiles"].reverse(), "not in order"),

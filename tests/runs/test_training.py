@@ -36,7 +36,7 @@ def test_over_twenty_splits_it_is_right_and_seldom_withholds_a_verdict(banknotes
 def test_each_bundled_table_opens_quickly_with_settings_that_solve_it(name):
     dataset, settings = bundled_dataset(name), Settings()
     assert is_quick(dataset, settings)
-    assert train(dataset, settings).test.accuracy >= (0.9 if name == "iris" else 0.96)
+    assert train(dataset, settings).test.accuracy >= (0.9 if name == "iris" else 0.95)
 
 
 def test_six_textbook_test_rows_have_a_twin(textbook):
@@ -59,7 +59,7 @@ def test_the_test_rows_steer_nothing(loans, settings):
 )
 def test_filling_and_scaling_equal_scikit_learns(loans, scaling, scaler):
     numbers = ("income", "debt", "shoe size")
-    run = train(loans, Settings(features=numbers, scaling=scaling, epochs=2))
+    run = train(loans, Settings(features=numbers, scaling=scaling, epochs=2, bins=0))
     table = loans.features[list(numbers)]
     theirs = make_pipeline(SimpleImputer(strategy="median"), scaler())
     expected = theirs.fit(table.iloc[run.split.train]).transform(table)

@@ -1,0 +1,112 @@
+"""How the recipe's networks take their steps.
+
+Besides its weights, each network learns a scale for each input, which fades to zero for a useless
+one. The scales are multiplied into the first layer, so the passes see an ordinary network.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from nn.activations import Array
+from nn.examples import Examples
+from nn.network import Network
+from nn.objective import Objective, Score
+from nn.passes import Block
+from nn.solvers import Adam, Muon
+from nn.training import Plan
+
+WARM_UP = 60
+"""Steps over which the rate rises to the plan's. It then falls as 1/√steps."""
+MEMORY = 6
+"""The running mean of the weights reaches back over about a sixth of the steps so far."""
+DECAY = 1.0
+"""Each step shrinks the weights by this many times the rate."""
+OUTPUT_RATE, SCALE_RATE = 4, 48
+"""Times the plan's rate."""
+SCALE_DECAY, SCALE_PULL = 8, 8
+"""Each step takes this many times the rate off each scale: as a share of it, and outright."""
+PIECE_SHARE = 0.3
+"""A piece counts for less than other inputs, since a number has many."""
+CHANCE, LEAST_SCALE = 10, 0.3
+"""A scale starts halfway from the least to 1 if its input's χ² against the classes is `CHANCE`."""
+WARM_POWER, MUON_RATE, START, LAST, SIZE = 0.25, 0.8, 0.7, 0.3, 3000
+_SCREENED_ROWS = 2000
+
+
+class Learner:
+    """Trains a stack from `start`. `mean` is the running mean of its weights, scales included."""
+
+    def __init__(
+        self, start: Network, examples: Examples, plan: Plan, check: Callable[[], None] | None
+    ) -> None:
+        self.steps, self._rate = 0, plan.rate
+        self._size = max(1, len(examples) / SIZE)
+        self._weights = start.copy()
+        self._weights.parameters *= START
+        self._weights.coefs[-1] *= LAST
+        self._weights.intercepts[-1][:] = _guessing_logits(examples, start)
+        sample = np.arange(0, len(examples), len(examples) // _SCREENED_ROWS + 1)
+        self._scales = _starting_scales(examples.block(start, sample), examples.labels[sample])
+        self._shares = np.ones(examples.features, np.float32)
+        self._shares[examples.features - examples.piece_count :] = PIECE_SHARE
+
+        self._scaled = self._weights.copy()
+        self._objective = Objective(self._scaled, plan.alpha / len(examples), check)
+        self._muons = [Muon(W.mT, plan.momentum) for W in self._weights.weights[:-1]]
+        self._output_adam, self._scale_adam = Adam(self._weights.weights[-1]), Adam(self._scales)
+        self._apply_scales()
+        self.mean = self._scaled.copy()
+
+    def step(self, blocks: Sequence[Block]) -> Score:
+        """Returns the batch's score before the step."""
+        score = self._objective.evaluate(blocks)
+        gradients = self._scaled.as_matrices(score.gradient)
+        self.steps += 1
+        rate = self._rate * min(
+            self.steps / WARM_UP, 1, math.sqrt(WARM_UP * self._size**WARM_POWER / self.steps)
+        )
+
+        # The passes saw W·scale, so each of the two gets the gradient times the other.
+        first = gradients[0][..., :-1].mT
+        for_scales = np.vecdot(first, self._weights.coefs[0]) * self._shares
+        first *= (self._scales * self._shares)[..., np.newaxis]
+
+        *hidden, output = self._weights.weights
+        for W in self._weights.coefs:
+            W *= 1 - DECAY * rate
+        for muon, W, gradient in zip(self._muons, hidden, gradients, strict=False):
+            muon.update(W.mT, gradient.mT, MUON_RATE * rate)
+        self._output_adam.update(output, gradients[-1], OUTPUT_RATE * rate)
+        self._scale_adam.update(self._scales, for_scales, SCALE_RATE * rate)
+        self._scales -= rate * (SCALE_DECAY * self._scales + SCALE_PULL / math.sqrt(self._size))
+        self._scales.clip(0, None, out=self._scales)
+
+        self._apply_scales()
+        change = self._scaled.parameters - self.mean.parameters
+        change *= min(1, MEMORY / self.steps)
+        self.mean.parameters += change
+        return score
+
+    def _apply_scales(self) -> None:
+        self._scaled.parameters[:] = self._weights.parameters
+        self._scaled.coefs[0] *= (self._scales * self._shares)[..., np.newaxis]
+
+
+def _guessing_logits(examples: Examples, network: Network) -> Array:
+    """The output's biases that give every row the classes' shares."""
+    importance = examples.importance.mean(axis=1)
+    logs = np.log(np.bincount(examples.labels, importance, network.classes) + 0.5)
+    return logs[1] - logs[0] if network.classes == 2 else logs - logs.mean()
+
+
+def _starting_scales(block: Block, labels: Array) -> Array:
+    """(members, inputs): larger for an input that, alone, goes with the classes of a member's rows."""
+    X, Y = block.X[:-1], (labels == np.unique(labels)[:, np.newaxis]).astype(np.float32)
+    X, Y = (
+        (A - A.mean(axis=1, keepdims=True)) / (A.std(axis=1, keepdims=True) + 1e-9) for A in (X, Y)
+    )
+    counted = block.importance > 0
+    chi_square = (((counted * Y) @ X.T) ** 2).mean(axis=1) / np.maximum(counted.sum(axis=2), 1)
+    return (LEAST_SCALE + (1 - LEAST_SCALE) * chi_square / (chi_square + CHANCE)).astype(np.float32)
