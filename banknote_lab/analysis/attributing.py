@@ -118,8 +118,7 @@ def _inputs_by_feature(encoder: Encoder) -> tuple[Array, Floats, Array]:
 
     The product x·y is listed under both of its features, with half for each.
     """
-    owners = np.repeat(np.arange(len(encoder.inputs)), [each.width for each in encoder.inputs])
-    owners = np.append(owners, [-1] * len(encoder.terms)).astype(int)
+    owners = encoder.owners
     listed = [(owner, place, 1.0) for place, owner in enumerate(owners) if owner >= 0]
     for place, term in zip(np.flatnonzero(owners < 0), encoder.terms, strict=True):
         pairs = zip(("{x}", "{y}"), encoder.numeric, strict=False)

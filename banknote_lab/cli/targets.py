@@ -12,7 +12,9 @@ def check_targets(written: list[str | None], read: list[str | None]) -> None:
     for target in targets:
         if not target:
             raise InputError("The name of a file to write is empty.")
-        if not os.path.isdir(Path(target).parent):  # noqa: PTH112 (Path's may raise.)
+        if os.path.isdir(target):  # noqa: PTH112 (Path.is_dir may raise.)
+            raise InputError(f"Cannot write {target}: it is a folder.")
+        if not os.path.isdir(Path(target).parent):  # noqa: PTH112
             raise InputError(f"Cannot write {target}: there is no such folder.")
     for target, source in product(targets, sources):
         if _same_file(target, source):

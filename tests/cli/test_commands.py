@@ -6,7 +6,9 @@ import pandas as pd
 import pytest
 
 from banknote_lab import Model, Settings, read_dataset, train
+from banknote_lab.analysis.scoring import score_table
 from banknote_lab.cli import main
+from banknote_lab.tables.export import to_csv
 
 
 @pytest.fixture
@@ -90,12 +92,6 @@ def test_bad_input_gives_one_line_and_status_2(command, arguments, cause):
     assert cause in err
 
 
-def test_the_table_is_never_overwritten_by_its_model(command, loans_file):
-    before = loans_file.read_bytes()
-    assert command("train", loans_file, "--out", loans_file)[0] == 2
-    assert loans_file.read_bytes() == before
-
-
 def test_every_setting_has_a_flag(command):
     flags = [
         "--layers",
@@ -150,3 +146,37 @@ def test_many_classes_train_and_take_no_threshold(command, plants_file, plants_r
     assert report["test"]["confusion"] == [list(row) for row in plants_run.test.matrix]
     status, _, err = command("train", plants_file, "--label", "species", "--recall", 0.9)
     assert (status, "needs two classes" in err) == (2, True)
+
+
+def test_the_command_hands_over_what_python_does(command, loans_file, loans_run, tmp_path):
+    model, report, graph = (tmp_path / name for name in ("model.json", "report.html", "m.onnx"))
+    assert command("train", loans_file, "--out", model, "--report", report)[0] == 0
+    assert f"{loans_run.test.right_of} right" in report.read_text(encoding="utf-8")
+    assert command("export", model, graph) == (0, "", "")
+    assert graph.read_bytes() == loans_run.model.to_onnx()
+    out = command("classify", model, loans_file, "--reasons")[1]
+    assert out.encode() == to_csv(score_table(loans_run.model, loans_file, reasons=True).table)
+
+
+@pytest.mark.parametrize(
+    "line, cause",
+    [
+        ("train rows.csv --out rows.csv", "is being read"),
+        ("train rows.csv --report link.csv", "is being read"),
+        ("train --test rows.csv --report ./rows.csv", "is being read"),
+        ("export rows.csv link.csv", "is being read"),
+        ("train rows.csv --out new --report ./new", "both be written"),
+        ("train rows.csv --out new --report gone/report.html", "no such folder"),
+        ("train rows.csv --out new --report .", "is a folder"),
+        ("train rows.csv --report=", "is empty"),
+    ],
+)
+def test_outputs_that_cannot_work_are_refused_before_any_is_written(
+    command, loans_file, tmp_path, monkeypatch, line, cause
+):
+    monkeypatch.chdir(tmp_path)
+    (rows := tmp_path / "rows.csv").write_bytes(loans_file.read_bytes())
+    (tmp_path / "link.csv").hardlink_to(rows)
+    status, out, err = command(*line.split())
+    assert (status, out) == (2, "") and cause in err
+    assert rows.read_bytes() == loans_file.read_bytes() and len(list(tmp_path.iterdir())) == 2

@@ -6,7 +6,13 @@ from collections.abc import Callable
 import numpy as np
 
 from banknote_lab.models.encoding import Encoder
-from banknote_lab.models.inputs import LARGEST_INPUT, CategoryInput, Input
+from banknote_lab.models.inputs import (
+    LARGEST_INPUT,
+    RARE_STEP,
+    SOFT_LIMIT,
+    CategoryInput,
+    NumberInput,
+)
 from banknote_lab.models.onnx.graph import NUMBER, TEXT, Graph, Tensor, side_by_side
 from banknote_lab.models.onnx.spellings import category_numbers
 from banknote_lab.models.stand_ins import DRAWS, FURTHEST, LEVELS, Imputer
@@ -75,22 +81,35 @@ def _encode(encoder: Encoder, values: Tensor) -> Tensor:
     """`Encoder.encode`"""
     count = len(encoder.inputs)
     columns = values.graph.apply_for(count, "Split", values, axis=1, num_outputs=count)
-    inputs = list(map(_inputs, encoder.inputs, columns))
-    terms = []
-    if encoder.terms:
-        x, y = (inputs[index][0] for index in encoder.numeric[:2])
-        terms = [TERMS[term](x, y).clip(-LARGEST_INPUT, LARGEST_INPUT) for term in encoder.terms]
-    return side_by_side([each for own in inputs for each in own] + terms)
+    own, numbers, effects, pieces = [], [], [], []
+    for feature, column in zip(encoder.inputs, columns, strict=True):
+        filled = column.filled(feature.fill)
+        if isinstance(feature, CategoryInput):
+            own.append(filled.as_index().then("Equal", np.arange(feature.width)).as_number())
+            effects += [_effects(feature, filled.take(0, 1))] if feature.effects else []
+            continue
+        numbers.append(z := _scaled(feature, filled))
+        own += [z, column.is_nan().as_number()] if feature.learned_gaps else [z]
+        if feature.pieces:
+            low, high, mean = np.transpose(feature.pieces)
+            pieces.append(((z - low) / (high - low)).clip(0, 1) - mean)
+    terms = [TERMS[it](*numbers[:2]).clip(-LARGEST_INPUT, LARGEST_INPUT) for it in encoder.terms]
+    return side_by_side([*own, *terms, *effects, *pieces])
 
 
-def _inputs(feature: Input, column: Tensor) -> list[Tensor]:
-    """`NumberInput.encode` and `CategoryInput.encode`"""
-    filled = column.filled(feature.fill)
-    if isinstance(feature, CategoryInput):
-        return [filled.as_index().then("Equal", np.arange(feature.width)).as_number()]
-    scaled = (filled.clip(*feature.bounds) - feature.center) / feature.scale
-    flags = [column.is_nan().as_number()] if feature.learned_gaps else []
-    return [scaled.clip(-LARGEST_INPUT, LARGEST_INPUT), *flags]
+def _scaled(feature: NumberInput, numbers: Tensor) -> Tensor:
+    """`NumberInput.scaled`"""
+    z = (numbers.clip(*feature.bounds) - feature.center) / feature.scale
+    z = z.clip(-LARGEST_INPUT, LARGEST_INPUT)
+    return z / (z * z / float(SOFT_LIMIT**2) + 1.0).then("Sqrt") if feature.soft else z
+
+
+def _effects(feature: CategoryInput, values: Tensor) -> Tensor:
+    """`CategoryInput.effects_of`. A value's fraction says which rare category it is, if any."""
+    whole, rare = values.as_index(), feature.effects[len(feature.categories) :]
+    fraction = ((values - whole.as_number()) / RARE_STEP).as_index()
+    common = whole.look_up_in(feature.effects_of(np.arange(feature.width, dtype=float)))
+    return common + fraction.look_up_in([np.zeros(feature.effect_count), *rare])
 
 
 def _class_probabilities(network: Network, A: Tensor) -> Tensor:

@@ -77,6 +77,7 @@ class Tensor:
     __matmul__ = partialmethod(then, "MatMul")
     __lt__ = partialmethod(then, "Less")
     __and__ = partialmethod(then, "And")
+    __or__ = partialmethod(then, "Or")
     where = partialmethod(then, "Where")
     is_nan = partialmethod(then, "IsNaN")
     as_number = partialmethod(then, "Cast", to=NUMBER)

@@ -5,12 +5,14 @@ ONNX can change a text's case only by the machine's locale, so regular expressio
 
 import re
 import unicodedata
-from collections import defaultdict
+from functools import reduce
+from operator import add, or_
 
 import numpy as np
 import pandas as pd
 
 from banknote_lab.models.inputs import CategoryInput
+from banknote_lab.models.metrics import Floats
 from banknote_lab.models.onnx.graph import Tensor
 from banknote_lab.tables.cells import GAPS, NO, category_key
 from banknote_lab.tables.matching.values import TICKS, match_categories
@@ -19,41 +21,52 @@ from banknote_lab.tables.schema import Feature
 _SPACE = r"[\s\pZ\x0b\x1c-\x1f\x85]"
 """What Python's `split` splits at."""
 _PLAIN_NUMBER = re.compile(r"(-?)([0-9]+)(?:\.([0-9]+))?")
-_TEXTS_IN_A_PATTERN = 100
+_LONGEST_PATTERN = 10_000
 """RE2 refuses a pattern that takes too much memory."""
 _UNSEEN = "\ue000"
 
 
 def category_numbers(texts: Tensor, learned: CategoryInput, feature: Feature) -> Tensor:
-    """As `CategoryInput.values`. Each distinct text is matched once."""
-    distinct, _, places = texts.graph.apply_for(3, "Unique", texts)
-    numbers, spellings = _meanings(learned, feature)
-    for number, known in spellings.items():
-        for start in range(0, len(known), _TEXTS_IN_A_PATTERN):
-            pattern = _pattern(known[start : start + _TEXTS_IN_A_PATTERN])
-            numbers = distinct.then("RegexFullMatch", pattern=pattern).where(number, numbers)
-    return places.look_up_in(numbers).new_axis(1)
+    """As `CategoryInput.values`.
+
+    Each distinct text is matched once. One pattern finds each binary digit of its meaning's place,
+    so that thousands of categories take few patterns.
+    """
+    distinct, _, rows = texts.graph.apply_for(3, "Unique", texts)
+    numbers, places = _meanings(learned, feature)
+    digits = []
+    for digit in (1 << power for power in range((len(numbers) - 1).bit_length())):
+        patterns = _patterns([variants for variants, place in places.items() if place & digit])
+        found = (distinct.then("RegexFullMatch", pattern=pattern) for pattern in patterns)
+        digits.append(reduce(or_, found).as_index() * digit)
+    return rows.look_up_in(reduce(add, digits).look_up_in(numbers)).new_axis(1)
 
 
-def _meanings(
-    learned: CategoryInput, feature: Feature
-) -> tuple[float | Tensor, dict[float, list[str]]]:
-    """The number of an unseen text, and the texts of each other one, as the model reads a file."""
+def _meanings(learned: CategoryInput, feature: Feature) -> tuple[Floats, dict[str, int]]:
+    """The numbers that a text can come to, an unseen one's first, and each pattern's place there.
+
+    They are found by having the model read every text that it knows, so that it alone has rules.
+    """
     names = (*learned.categories, *learned.rare)
     texts = sorted({*names, *map(category_key, names), *GAPS, *TICKS, *NO})
     cells = pd.Series([_UNSEEN, *texts], dtype="str")
     matched = match_categories(cells, feature, np.zeros(len(cells), bool))
-    unseen, *numbers = learned.values(pd.Series(matched)).tolist()
-    spellings = defaultdict(list)
-    for text, number in zip(texts, numbers, strict=True):
-        if not np.array_equal(number, unseen, equal_nan=True):
-            spellings[np.nan if np.isnan(number) else number].append(text)
-    return unseen, spellings
+    places, numbers = pd.factorize(learned.values(pd.Series(matched)), use_na_sentinel=False)
+    return numbers, {
+        _variants(unicodedata.normalize(form, text)): place
+        for text, place in zip(texts, places[1:].tolist(), strict=True)
+        for form in ("NFC", "NFD")
+    }
 
 
-def _pattern(texts: list[str]) -> str:
-    forms = {unicodedata.normalize(form, text) for text in texts for form in ("NFC", "NFD")}
-    return f"(?i){_SPACE}*(?:{'|'.join(map(_variants, sorted(forms)))}){_SPACE}*"
+def _patterns(choices: list[str]) -> list[str]:
+    joined: list[str] = []
+    for choice in choices:
+        if joined and len(joined[-1]) + len(choice) < _LONGEST_PATTERN:
+            joined[-1] += "|" + choice
+        else:
+            joined.append(choice)
+    return [f"(?i){_SPACE}*(?:{each}){_SPACE}*" for each in joined]
 
 
 def _variants(text: str) -> str:
