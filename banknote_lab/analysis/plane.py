@@ -1,11 +1,13 @@
 """A slice through the model: two features vary over a grid, and the others are held."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from banknote_lab.models.encoding import CategoryInput, Input, Values
+from banknote_lab.models.metrics import Chances
 from banknote_lab.models.model import Model
 
 GRID = 40
@@ -26,8 +28,8 @@ class Plane:
     """The features along x and y."""
     x: Values
     y: Values
-    inputs: Values
-    """Every point of the grid, encoded."""
+    chances: Chances
+    """For every point of the grid."""
 
     @classmethod
     def of(cls, model: Model, x_name: str, y_name: str) -> Self:
@@ -36,13 +38,13 @@ class Plane:
         x, y = _ticks(encoder.inputs[across]), _ticks(encoder.inputs[up])
         rows = np.tile(encoder.fills, (len(x) * len(y), 1))
         rows[:, across], rows[:, up] = (axis.ravel() for axis in np.meshgrid(x, y))
-        return cls(model, (across, up), x, y, encoder.encode(rows))
+        return cls(model, (across, up), x, y, model.chances(rows))
 
     @property
     def features(self) -> list[Input]:
         return [self.model.encoder.inputs[index] for index in self.indexes]
 
-    def shaped(self, heights: Values) -> Values:
+    def shaped(self, heights: NDArray[Any]) -> NDArray[Any]:
         return heights.reshape(len(self.y), len(self.x))
 
     def held(self) -> list[str]:

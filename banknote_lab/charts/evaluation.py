@@ -1,86 +1,141 @@
 """Charts of how good a model is."""
 
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
-from numpy.typing import NDArray
 
-from banknote_lab.analysis.plane import Plane
 from banknote_lab.charts import style
-from banknote_lab.charts.rows import class_dots, drawn_rows, feature_axis, places, thinning_note
 from banknote_lab.charts.style import Trace
-from banknote_lab.models.encoding import Values
-from banknote_lab.models.metrics import Tally, calibration
+from banknote_lab.models.metrics import Curve, Floats, Tally, TwoClassTally, calibration
+from banknote_lab.models.task import Task
 from banknote_lab.runs.run import Run
 
-MAX_CURVE_POINTS = 1000
-MAX_MARKED = 150
+CURVE_POINTS = 150
 MAX_BARS = 15
+MAX_NUMBERED_CLASSES = 12
+"""The cells of a larger confusion matrix are too small for their counts on a phone."""
 SHARE = {"range": [-0.03, 1.03], "tickformat": ".0%", "hoverformat": ".1%"}
 
 
-def confusion_matrix(tally: Tally, classes: tuple[str, ...]) -> go.Figure:
-    counts = np.array(tally.matrix)
-    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
-    words = (("right", "false alarms"), ("missed", "found"))
+def confusion_matrix(tally: Tally, task: Task) -> go.Figure:
+    counts, size = np.array(tally.matrix), len(task.classes)
+    # Right answers shade one way and wrong ones the other, each within its true class.
+    shades = np.sqrt(counts / np.maximum(counts.sum(axis=1, keepdims=True), 1))
+    shades *= 2 * np.eye(size) - 1
+    numbered, places = size <= MAX_NUMBERED_CLASSES, [f"#{place}" for place in range(size)]
     cells = {
         "type": "heatmap",
-        # Right answers shade one way and wrong ones the other, each within its true class.
-        "z": (np.sqrt(shares) * [[1, -1], [-1, 1]]).tolist(),
+        "x": places,
+        "y": places,
+        "z": shades.astype(np.float32),
         "zmin": -1,
         "zmax": 1,
-        "colorscale": style.two_sided(style.ALERT, style.TEAL, 0.4),
+        "colorscale": style.two_sided(style.ALERT, style.TEAL, 0.5 if numbered else 1),
         "showscale": False,
-        "hoverinfo": "skip",
-        "xgap": 4,
-        "ygap": 4,
+        "customdata": counts,
+        "hovertemplate": "%{customdata:,} of %{y}<br>called %{x}<extra></extra>",
+        **dict.fromkeys(("xgap", "ygap"), 12 // size),
     }
+    font = {"size": int(np.clip(20 - size, 10, 16))}
     labels = [
-        {"x": x, "y": y, "text": f"<b>{count:,}</b><br>{words[y][x]}", "showarrow": False}
+        {"x": x, "y": y, "text": text, "showarrow": False, "font": font}
         for (y, x), count in np.ndenumerate(counts)
+        if numbered and (text := _cell_text(count, task.cell_name(y, x), size))
     ]
-    ticks = style.named_ticks(classes) | {"showgrid": False}
+    # Two names may be clipped alike, so they only stand in for the places.
+    names = {place: style.text(name, 14) for place, name in zip(places, task.classes, strict=True)}
+    ticks = {"type": "category", "labelalias": names, "showgrid": False}
+    ticks |= {"tickfont": {"size": 12 if numbered else 10}}
     return style.figure(
         [cells],
-        style.axis("The model said", **ticks),
-        style.axis("It really is", autorange="reversed", **ticks),
-        height=300,
-        annotations=[label | {"font": {"size": 16}} for label in labels],
+        style.axis("The model said", dtick=1 if numbered else None, **ticks),
+        style.axis("It really is", autorange="reversed", dtick=1, **ticks),
+        height=270 + 15 * size if numbered else max(140 + 12 * size, 450),
+        note="" if numbered else "Point at a cell, or tap it, for its count.",
+        annotations=labels,
+        margin={"l": 48, "r": 8, "t": 28, "b": 48, "pad": 2},
     )
 
 
+def _cell_text(count: int, name: str, classes: int) -> str:
+    if name:
+        return f"<b>{count:,}</b><br>{name}"
+    if count >= 1000 and classes > 5:
+        return f"{count / 1000:.0f}k"
+    return f"{count:,}" if count else ""
+
+
+def _thinned(x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """Points at even steps along the line, so that a steep stretch of few rows keeps its shape."""
+    if len(x) > CURVE_POINTS:
+        way = np.append(0, np.hypot(np.diff(x), np.diff(y)).cumsum())
+        kept = np.unique(way.searchsorted(np.linspace(0, way[-1], CURVE_POINTS)))
+        x, y = x[kept], y[kept]
+    return x.astype(np.float32), y.astype(np.float32)
+
+
 def _trade_off(
-    x: Values, y: Values, now: tuple[float, float], guess: Trace, titles: tuple[str, str]
+    run: Run,
+    titles: tuple[str, str],
+    along: Callable[[Curve], tuple[Floats, Floats]],
+    now: Callable[[TwoClassTally], tuple[float, float]],
+    guess: tuple[float, float],
 ) -> go.Figure:
-    kept = style.spread_over(len(x), MAX_CURVE_POINTS)
-    traces = [
-        guess | {"hoverinfo": "skip"},
-        style.line(x[kept], y[kept], "Model", style.TEAL),
-        style.dots([now[0]], [now[1]], "Threshold", color=style.VIOLET, size=13),
+    """A line for each class against the rest, with a dot where the model's answers put it."""
+    curves = run.ranking.curves
+    drawn = sorted(sorted(curves, key=lambda place: curves[place].auc)[: style.DISTINCT_CLASSES])
+    lines = [
+        style.class_line(*_thinned(*along(curves[place])), run.task.classes[place], place)
+        for place in drawn
     ]
-    x_axis, y_axis = (style.axis(title, **SHARE) for title in titles)
-    return style.figure(traces, x_axis, y_axis, note=thinning_note(len(kept), len(x), "points"))
+    x, y = np.array([now(run.test.against_the_rest(place)) for place in drawn]).T
+    dots = style.dots(x, y, "As it answers", size=11, color=list(map(style.class_colour, drawn)))
+    guessing = style.line([0, 1], guess, "Guessing", style.GREY, "dash", hoverinfo="skip")
+    note = f"The {len(drawn)} of {len(curves)} classes with the lowest AUC are drawn."
+    return style.figure(
+        [*lines, guessing, dots | {"showlegend": False}],
+        *(style.axis(title, **SHARE) for title in titles),
+        note=note * (len(drawn) < len(curves)),
+    )
 
 
 def roc_curve(run: Run) -> go.Figure:
-    curve, tally = run.ranking.curves[1], run.test.against_the_rest(1)
-    guess = style.line([0, 1], [0, 1], "Guessing", style.GREY, "dash")
-    now, titles = (tally.false_alarm_rate, tally.recall), ("False-alarm rate", "Recall")
-    return _trade_off(curve.false_alarm_rate, curve.recall, now, guess, titles)
+    return _trade_off(
+        run,
+        ("False-alarm rate", "Recall"),
+        lambda curve: (curve.false_alarm_rate, curve.recall),
+        lambda tally: (tally.false_alarm_rate, tally.recall),
+        (0, 1),
+    )
 
 
 def precision_recall_curve(run: Run) -> go.Figure:
-    curve, tally = run.ranking.curves[1], run.test.against_the_rest(1)
-    guess = style.line([0, 1], [tally.positives / tally.total] * 2, "Guessing", style.GREY, "dash")
-    now = tally.recall, tally.precision
-    return _trade_off(curve.recall, curve.precision, now, guess, ("Recall", "Precision"))
+    shares = [curve.found[-1] / curve.called[-1] for curve in run.ranking.curves.values()]
+    return _trade_off(
+        run,
+        ("Recall", "Precision"),
+        lambda curve: (curve.recall, curve.precision),
+        lambda tally: (tally.recall, tally.precision),
+        (float(np.mean(shares)),) * 2,
+    )
+
+
+def gains_chart(run: Run) -> go.Figure:
+    return _trade_off(
+        run,
+        ("Share of rows checked, likeliest first", "Share found"),
+        lambda curve: (curve.share_called, curve.recall),
+        lambda tally: ((tally.found + tally.false_alarms) / tally.total, tally.recall),
+        (0, 1),
+    )
 
 
 def calibration_plot(run: Run) -> go.Figure:
-    rows, positive = run.split.test, style.text(run.task.worded[1], 24)
-    claimed, observed, counts = calibration(run.dataset.codes[rows] == 1, run.chances[rows, 1])
+    task, chances = run.task, run.chances[run.split.test]
+    came_true = run.dataset.codes[run.split.test] == task.quoted_class(chances)
+    claimed, observed, counts = calibration(came_true, task.quoted_chance(chances))
     sizes = 7 + 16 * np.sqrt(counts / counts.max())
     hover = "%{customdata} rows: said %{x}, truly %{y}<extra></extra>"
     traces = [
@@ -88,7 +143,7 @@ def calibration_plot(run: Run) -> go.Figure:
         style.dots(claimed, observed, "Test rows", color=style.TEAL, size=sizes, opacity=1)
         | {"customdata": counts, "hovertemplate": hover},
     ]
-    x, y = f"Probability given to {positive}", f"Share that is {positive}"
+    x, y = f"Probability given to {style.text(task.quoted_name, 24)}", "How often it came true"
     return style.figure(traces, style.axis(x, **SHARE), style.axis(y, **SHARE))
 
 
@@ -115,53 +170,6 @@ def importance_bars(importance: pd.DataFrame) -> go.Figure:
     }
     note = f"The first {len(top)} of {len(importance)} features." * (len(top) < len(importance))
     return ranked_bars(top.index.tolist(), bars, "Rise in test cost when shuffled", note)
-
-
-def surface_trace(plane: Plane, heights: NDArray[Any], **options: object) -> Trace:
-    smooth = all(feature.kind == "number" for feature in plane.features)
-    return {
-        "type": "heatmap",
-        "x": plane.x,
-        "y": plane.y,
-        "z": heights.astype(np.float32),
-        "zmin": 0,
-        "zmax": 1,
-        "zsmooth": "fast" if smooth else False,
-        "colorscale": style.two_sided(*style.CLASS_COLOURS, 0.42),
-        "showscale": False,
-        "hovertemplate": "%{z:.3f}<extra></extra>",
-    } | options
-
-
-def plane_axes(plane: Plane) -> list[dict[str, Any]]:
-    axes = []
-    for feature, ticks in zip(plane.features, (plane.x, plane.y), strict=True):
-        margin = 0.5 * (feature.kind == "category")
-        axes.append(
-            feature_axis(feature, range=[ticks[0] - margin, ticks[-1] + margin], showgrid=False)
-        )
-    return axes
-
-
-def decision_surface(run: Run, plane: Plane) -> go.Figure:
-    probability = plane.shaped(plane.model.network.class_probabilities(plane.inputs)[:, 1])
-    # The colours change sides at the threshold, wherever it is.
-    shade = np.interp(probability, [0, run.task.threshold or 0.5, 1], [0, 0.5, 1])
-    hover = "%{customdata:.3f} " + style.text(run.task.worded[1]) + "<extra></extra>"
-    traces = [surface_trace(plane, shade, customdata=probability.round(4), hovertemplate=hover)]
-
-    shown = drawn_rows(run.dataset, run.split.test)
-    mistaken = run.mistaken_rows
-    marked = mistaken[:MAX_MARKED]
-    traces += class_dots(run.dataset, np.union1d(shown, marked), plane.features)
-    ring = {"symbol": "circle-open", "size": 15, "color": style.ALERT, "line": {"width": 2}}
-    x, y = places(run.dataset, marked, plane.features).T
-    traces.append(style.dots(x, y, "Misclassified", **ring) | {"hoverinfo": "skip"})
-
-    note = thinning_note(len(shown), len(run.split.test), "test rows")
-    if len(marked) < len(mistaken):
-        note += f" The {len(marked)} most confident of {len(mistaken):,} mistakes are ringed."
-    return style.figure(traces, *plane_axes(plane), height=440, note=note)
 
 
 def fold_scores(scores: pd.DataFrame, measure: str) -> go.Figure:

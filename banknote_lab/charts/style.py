@@ -10,18 +10,15 @@ from numpy.typing import NDArray
 
 Trace = dict[str, Any]
 
-# Blue against orange survives every common kind of colour blindness. Shapes differ as well.
-CLASS_COLOURS = ("#2b83d6", "#e8810c")
-_MORE_COLOURS = (
-    "#009e73",
-    "#cc79a7",
-    "#8f6bd9",
-    "#c9b400",
-    "#56c4e9",
-    "#a9683f",
-    "#8a9099",
-    "#d1342f",
+# Any two stay apart under each kind of colour blindness, blue and orange by far the most.
+CLASS_COLOURS = (
+    *("#2b83d6", "#e8810c", "#84c090", "#d8486c", "#4848b4"),
+    *("#e490fc", "#607800", "#9c1878", "#a890b4", "#6c4824"),
 )
+DISTINCT_CLASSES = len(CLASS_COLOURS)
+MAX_LEGEND = DISTINCT_CLASSES + 3
+"""A longer legend would swamp its chart, so hovering has to give the names."""
+_DASHES = ("solid", "dot", "dashdot", "longdash", "longdashdot")
 _SYMBOLS = ("circle", "diamond", "square", "triangle-up", "triangle-down")
 TEAL, VIOLET, GREY, ALERT = "#12a08f", "#a569e0", "#8a9099", "#e0245e"
 SERIES_COLOURS = (TEAL, VIOLET, "#c9a500", ALERT, "#4fb8e8", GREY, "#a9683f", "#6ab04c")
@@ -32,12 +29,17 @@ SAMPLE_POINTS = 700
 
 
 def class_colour(code: int) -> str:
-    colours = CLASS_COLOURS + _MORE_COLOURS
-    return colours[code % len(colours)]
+    return CLASS_COLOURS[code % DISTINCT_CLASSES]
 
 
 def class_symbol(code: int) -> str:
-    return _SYMBOLS[code % len(_SYMBOLS)]
+    """Classes that share a colour differ in shape, so fifty have a mark each."""
+    return _SYMBOLS[(code + code // DISTINCT_CLASSES) % len(_SYMBOLS)]
+
+
+def class_line(x: Any, y: Any, name: str, code: int, **options: Any) -> Trace:
+    dash = _DASHES[code // DISTINCT_CLASSES % len(_DASHES)]
+    return line(x, y, text(name, 24), class_colour(code), dash, **options)
 
 
 def faded(colour: str, opacity: float) -> str:
@@ -108,7 +110,10 @@ def figure(
         "height": height,
         "margin": {"l": 68, "r": 16, "t": 42, "b": 56, "pad": 2},
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+        "modebar": {"bgcolor": faded(GREY, 0), "color": GREY, "activecolor": TEAL},
         "dragmode": False,  # A finger on a chart must still scroll the page.
         "meta": {"note": note},
     }
+    if sum(trace.get("showlegend", True) for trace in traces) > MAX_LEGEND:
+        frame["showlegend"] = False
     return go.Figure(traces, frame | layout)

@@ -67,12 +67,21 @@ class Task(ABC):
     def goal(self) -> str:
         """Such as `Forged against Genuine`."""
 
+    @property
+    @abstractmethod
+    def quoted_name(self) -> str:
+        """What `quoted_class` is, for a heading: `Forged`, or `the answer`."""
+
     @abstractmethod
     def with_threshold(self, threshold: float) -> Self: ...
 
     @abstractmethod
     def decide(self, chances: Chances) -> Codes:
         """Each row's answer."""
+
+    @abstractmethod
+    def margin(self, chances: Chances) -> Floats:
+        """How far each row is from another answer: 0 on the border, and 1 when it is certain."""
 
     @abstractmethod
     def quoted_class(self, chances: Chances) -> Codes:
@@ -96,6 +105,14 @@ class Task(ABC):
     def seeks_rare_class(self, shares: Floats) -> bool:
         """Whether, given each class's share of the rows, finding counts for more than accuracy."""
         return False
+
+    def rival(self, place: int) -> int | None:
+        """The class that gains all that this one loses, if there is just one."""
+        return None
+
+    def cell_name(self, true: int, called: int) -> str:
+        """What such rows of the confusion matrix are known as, if anything."""
+        return ""
 
     def class_columns(self, chances: Chances) -> dict[str, Floats]:
         """The probabilities that a classified file needs beside the quoted class's."""
@@ -146,6 +163,10 @@ class TwoClasses(Task):
     def goal(self) -> str:
         return f"{self.worded[1]} against {self.worded[0]}"
 
+    @property
+    def quoted_name(self) -> str:
+        return self.worded[1]
+
     def with_threshold(self, threshold: float) -> Self:
         if not 0 < threshold < 1:
             raise InputError(f"The threshold must lie between 0 and 1, which {threshold} does not.")
@@ -153,6 +174,15 @@ class TwoClasses(Task):
 
     def decide(self, chances: Chances) -> Codes:
         return (chances[..., 1] > self.threshold).astype(np.int8)
+
+    def margin(self, chances: Chances) -> Floats:
+        return np.interp(chances[..., 1], [0, self.threshold, 1], [1, 0, 1])
+
+    def rival(self, place: int) -> int:
+        return 1 - place
+
+    def cell_name(self, true: int, called: int) -> str:
+        return (("right", "false alarms"), ("missed", "found"))[true][called]
 
     def quoted_class(self, chances: Chances) -> Codes:
         return np.ones(len(chances), np.int8)
@@ -215,6 +245,10 @@ class ManyClasses(Task):
     def goal(self) -> str:
         return f"{len(self.classes)} classes"
 
+    @property
+    def quoted_name(self) -> str:
+        return "the answer"
+
     def with_threshold(self, threshold: float) -> Self:
         raise InputError(
             f"A threshold needs two classes. This model has {self.goal}, and answers the likeliest."
@@ -222,6 +256,10 @@ class ManyClasses(Task):
 
     def decide(self, chances: Chances) -> Codes:
         return chances.argmax(axis=-1)
+
+    def margin(self, chances: Chances) -> Floats:
+        ranked = np.sort(chances, axis=-1)
+        return ranked[..., -1] - ranked[..., -2]
 
     def quoted_class(self, chances: Chances) -> Codes:
         return self.decide(chances)

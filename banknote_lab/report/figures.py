@@ -32,7 +32,7 @@ def of_scores(run: Run, progress: Progress) -> list[Chart]:
     charts = [
         _chart(
             "Confusion matrix",
-            evaluation.confusion_matrix(run.test, run.task.worded),
+            evaluation.confusion_matrix(run.test, run.task),
             "The test rows, by their true class and the model's answer.",
             wide=len(run.task.classes) > NARROW_CLASSES,
         ),

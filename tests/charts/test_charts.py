@@ -2,12 +2,16 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pytest
 
+from banknote_lab import Settings, read_dataset, train
+from banknote_lab.analysis.explaining import shapley
 from banknote_lab.analysis.plane import Plane
-from banknote_lab.charts import style
+from banknote_lab.charts import evaluation, style
 from banknote_lab.charts.costs import cost_curves
-from banknote_lab.charts.evaluation import decision_surface
+from banknote_lab.charts.explanations import push_bars, what_if_curve
 from banknote_lab.charts.rows import distribution, table_scatter
+from banknote_lab.charts.surface import decision_surface
 
 
 def test_a_long_curve_is_thinned_says_so_and_keeps_its_ends():
@@ -45,3 +49,52 @@ def test_the_surface_rings_the_true_errors(textbook):
 
 def test_users_text_is_no_markup():
     assert style.text("<a href=x>%{y}") == "&lt;a href=x&gt;%&#123;y}"
+
+
+@pytest.fixture(scope="module")
+def fifty():
+    random, codes = np.random.default_rng(0), np.arange(1500) % 50
+    table = pd.DataFrame({"x": codes // 7, "y": codes % 7}) + random.normal(0, 0.3, (1500, 2))
+    table["kind"] = [f"a very long name of class {code}" for code in codes]
+    dataset = read_dataset(table.to_csv(index=False).encode(), "kind")
+    return train(dataset, Settings(layers=(), epochs=30, penalty=0.01))
+
+
+def test_the_matrix_shows_every_count_that_is_not_zero(plants_run, textbook):
+    labels = evaluation.confusion_matrix(plants_run.test, plants_run.task).layout.annotations
+    counts = {place: str(n) for place, n in np.ndenumerate(plants_run.test.matrix) if n}
+    assert {(label.y, label.x): label.text for label in labels} == counts
+    labels = evaluation.confusion_matrix(textbook.test, textbook.task).layout.annotations
+    assert labels[2].text == "<b>8</b><br>missed"
+
+
+def test_fifty_classes_keep_their_cells_and_the_weakest_keep_their_curves(fifty):
+    [cells] = evaluation.confusion_matrix(fifty.test, fifty.task).data
+    assert (len(set(cells.x)), cells.customdata.sum()) == (50, fifty.test.total)
+    figure = evaluation.roc_curve(fifty)
+    assert len(figure.data) == style.DISTINCT_CLASSES + 2
+    assert "10 of 50 classes" in figure.layout.meta["note"]
+    assert decision_surface(fifty, Plane.of(fifty.model, "x", "y")).layout.showlegend is False
+
+
+def test_the_gains_chart_passes_through_the_stated_gain(textbook):
+    line = evaluation.gains_chart(textbook).data[0]
+    stated = textbook.ranking.curves[1].recall_in_top(0.1)
+    assert np.interp(0.1, line.x, line.y) == pytest.approx(stated, abs=0.01)
+
+
+def test_the_surface_is_shaded_by_the_answer(plants_run, textbook):
+    for run in (plants_run, textbook.with_threshold(0.1)):
+        plane = Plane.of(run.model, *run.model.encoder.names[:2])
+        bands = decision_surface(run, plane).data[0].z.astype(int).ravel()
+        assert bands.tolist() == run.task.decide(plane.chances).tolist()
+        assert set(bands) == set(range(len(run.task.classes)))
+
+
+def test_explanations_are_of_the_class_answered(plants_run):
+    model, [row] = plants_run.model, plants_run.values(plants_run.split.test[:1])
+    [chances] = model.chances(row[None])
+    title = push_bars(model, row, shapley(plants_run, row)).layout.xaxis.title.text
+    assert title.endswith(f"{model.classes[chances.argmax()]} →")
+    *lines, star = what_if_curve(model, row, 0).data
+    assert (tuple(line.name for line in lines), star.y[0]) == (model.classes, chances.max())

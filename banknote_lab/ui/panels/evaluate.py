@@ -8,6 +8,7 @@ import streamlit as st
 from banknote_lab.analysis.explaining import IMPORTANCE_ROWS, permutation_importance
 from banknote_lab.analysis.plane import Plane
 from banknote_lab.charts import evaluation as charts
+from banknote_lab.charts.surface import decision_surface
 from banknote_lab.runs.run import Run
 from banknote_lab.runs.summary import Summary
 from banknote_lab.ui import widgets
@@ -16,7 +17,8 @@ from banknote_lab.ui.state.session import Session
 from banknote_lab.ui.text import plain
 
 MAX_MISTAKES_SHOWN = 200
-QUICK_IMPORTANCE_INPUTS = 100
+QUICK_WEIGHTS = 1_000_000
+"""Features × weights, up to which importance is measured without being asked for."""
 
 
 def headline(summary: Summary) -> None:
@@ -36,7 +38,7 @@ def scores(session: Session, run: Run) -> None:
     table = pd.DataFrame(cells, columns=["Score", "Result", "What it means"])
     left.table(table, border="horizontal", hide_index=True)
     with right:
-        build = partial(charts.confusion_matrix, run.test, run.task.worded)
+        build = partial(charts.confusion_matrix, run.test, run.task)
         widgets.chart(session, "Confusion matrix", build, run.test)
 
 
@@ -90,14 +92,14 @@ def surface(session: Session, run: Run) -> None:
         st.info("A surface needs two features. Switch on another on the Data page.")
         return
     plane = Plane.of(run.model, *pair)
-    build = partial(charts.decision_surface, run, plane)
+    build = partial(decision_surface, run, plane)
     widgets.chart(session, "Decision surface", build, pair, session.threshold)
     st.caption("The shading is the model's answer. Rings mark the test rows it really gets wrong.")
     widgets.slice_caption(plane.held())
 
 
 def importance(session: Session, run: Run) -> None:
-    quick = run.model.encoder.width <= QUICK_IMPORTANCE_INPUTS and sum(run.resolved.layers) <= 256
+    quick = len(run.model.encoder.inputs) * run.model.network.parameters.size <= QUICK_WEIGHTS
     work = partial(permutation_importance, run)
     job = session.jobs.find("importance", run.key)
     # A link can open this tab, and must not start heavy work.
