@@ -17,7 +17,7 @@ with offer:
     st.markdown(
         "Each dot is a real note, placed by two measurements of its photograph. The shading is "
         "the network's answer. Train one yourself, on these notes or on a table of your own, and "
-        "see how well it does and why."
+        "see why it answers as it does."
     )
     noun = session.model.task.noun if session.model else "note"
     actions = [
@@ -27,10 +27,10 @@ with offer:
         ("Upload a table", "upload", "data"),
     ]
     for pair in (actions[:2], actions[2:]):
-        with st.container(horizontal=True):
+        with st.container(horizontal=True, wrap=False):
             for label, icon, page in pair:
                 kind: Any = "primary" if page == "classify" else "secondary"
-                if st.button(label, type=kind, icon=f":material/{icon}:", width=170):
+                if st.button(label, type=kind, icon=f":material/{icon}:", width="stretch"):
                     session.wants_upload = page == "data"
                     st.switch_page(shell.page_file(page))
 

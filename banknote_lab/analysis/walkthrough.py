@@ -105,7 +105,7 @@ def _cost(chance: Decimals) -> Decimals:
 
 
 _ACTIVATIONS: dict[str, tuple[str, Callable[[Decimals], Decimals]]] = {
-    "relu": ("ReLU(", lambda Z: np.maximum(Z, Decimal(0))),
+    "relu": ("ReLU(", lambda Z: Z * (Z > 0)),
     "tanh": ("tanh(", lambda Z: 2 * _sigmoid(2 * Z) - 1),
     "sigmoid": ("σ(", _sigmoid),
     "identity": ("(", lambda Z: Z),
@@ -210,7 +210,7 @@ class Walkthrough:
         A = replace(self._named("A", n, layer.outputs), near_one=True)
         Z = self._named("Z", n, layer.sums)
         slopes: dict[str, tuple[Any, ...]] = {
-            "relu": (lambda dA, Z: np.where(Z > 0, dA, Decimal(0)), "∘", "(", Z, "> 0", ")"),
+            "relu": (lambda dA, Z: dA * (Z > 0), "∘", "(", Z, "> 0", ")"),
             "tanh": (lambda dA, A: dA * (1 - A * A), "∘", "(", "1 −", A, "²", ")"),
             "sigmoid": (lambda dA, A, _: dA * A * (1 - A), "∘", A, "∘", "(", "1 −", A, ")"),
             "identity": (lambda dA: dA,),

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from banknote_lab.analysis.sandbox.setup import PLAIN, Setup
+from banknote_lab.analysis.sandbox.setup import Setup
 from banknote_lab.settings import Settings
 
 _USUAL: dict[str, Any] = {
@@ -29,7 +29,7 @@ class Lesson:
     """What to look for after the twist."""
 
     def setup(self, name: str, twisted: bool = False) -> Setup:
-        usual = Setup(table=self.start["table"], settings=Settings(**PLAIN, **_USUAL), lesson=name)
+        usual = Setup(table=self.start["table"], settings=Settings(**_USUAL), lesson=name)
         return usual.changed(**self.start | (self.twist if twisted else {}))
 
     def story(self, setup: Setup) -> tuple[str, str]:

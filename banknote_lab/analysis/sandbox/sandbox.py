@@ -23,9 +23,19 @@ SMALL = 4
 class Sandbox:
     """A refused change raises `InputError`, and leaves everything as it was."""
 
+    setup: Setup
+    timeline: Timeline
+    points: tuple[Point, ...]
+    furthest: int
+    """The last epoch that has been on show."""
+
     def __init__(self, run: Run, setup: Setup | None = None) -> None:
         self.run = run
         self._begin(setup or Setup.of_run(run), ())
+
+    @property
+    def layers(self) -> tuple[int, ...]:
+        return self.timeline.sizes[1:-1]
 
     @property
     def material(self) -> Material:
@@ -96,13 +106,13 @@ class Sandbox:
         self._begin(LESSONS[name].setup(name, twisted), ())
 
     def resize(self, layer: int, by: int) -> None:
-        layers = list(self.setup.settings.layers)
+        layers = list(self.layers)
         if layer in range(len(layers)) and layers[layer] + by > 0:
             layers[layer] += by
             self.change(layers=tuple(layers))
 
     def deepen(self, by: int) -> None:
-        layers = self.setup.settings.layers
+        layers = self.layers
         self.change(layers=(*layers, min((SMALL, *layers)[-1], 8)) if by > 0 else layers[:-1])
 
     def toggle_term(self, name: str) -> None:
@@ -110,7 +120,7 @@ class Sandbox:
 
     def shrunk(self, features: tuple[str, ...]) -> Setup:
         """The setup with a small network, which sees only `features` if there are many inputs."""
-        setup, layers = self.setup, self.setup.settings.layers
+        setup, layers = self.setup, self.layers
         if self.material.encoder.width > SMALL and len(features) < len(self.material.encoder.names):
             setup = setup.changed(features=features)
         return setup.changed(layers=(SMALL,)) if max((0, *layers)) > SMALL else setup
@@ -133,12 +143,17 @@ class Sandbox:
     def clear_points(self) -> None:
         self._carry_on(())
 
-    def worst_row(self) -> int:
-        """The training row whose own class gets the least probability, counted from 1."""
-        material, network = self.material, self.timeline.network(self.setup.epoch)
-        logs = network.class_log_probabilities(material.train_inputs)
-        own = logs[np.arange(len(logs)), self.dataset.codes[material.train]]
-        return int(material.train[own.argmin()]) + 1
+    def follow_a_mistake(self) -> None:
+        """Follow the training row that is most wrong, at an earlier epoch if none is wrong now."""
+        material, epoch = self.material, min(self.setup.epoch, self.timeline.last)
+        codes = self.dataset.codes[material.train]
+        while True:
+            logs = self.timeline.network(epoch).class_log_probabilities(material.train_inputs)
+            leads = logs[np.arange(len(logs)), codes] - logs.max(axis=1)
+            if leads.min() < 0 or epoch == 0:
+                break
+            epoch //= 2
+        self.change(view="step", epoch=epoch, row=int(material.train[leads.argmin()]) + 1)
 
     def _on_another_table(self, setup: Setup) -> Setup:
         """The network stays. The run's own table comes with the run's rows, features and split."""

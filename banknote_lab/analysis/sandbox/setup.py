@@ -1,26 +1,27 @@
 """The little that describes a sandbox, and its form in a link."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from banknote_lab.errors import InputError
 from banknote_lab.hosting.limits import MAX_EPOCHS
 from banknote_lab.runs.run import Run
-from banknote_lab.settings import Settings, requirement, to_text, with_text
+from banknote_lab.settings import AUTO_FIELDS, Settings, requirement, to_text, with_text
 
 UPLOAD = "upload"
-PLAIN: dict[str, Any] = {
-    "members": 1,
-    "bins": 0,
-    "epochs": 1,
-    "tolerance": 0,
-    "early_stopping": False,
-}
-"""A sandbox trains one network on plain inputs, for as long as it is watched."""
+ENDLESS: dict[str, Any] = {"epochs": 1, "tolerance": 0, "early_stopping": False}
+"""A sandbox trains for as long as it is watched, whatever a run would stop for."""
 
 Stage = Literal["forward", "cost", "backward", "update"]
+
+
+@lru_cache(maxsize=256)
+def trainable(settings: Settings) -> Settings:
+    """The nearest settings that a sandbox can train."""
+    return settings.plain.changed(**ENDLESS)
 
 
 class Setup(BaseModel):
@@ -41,11 +42,16 @@ class Setup(BaseModel):
     stage: Stage = "forward"
     lesson: str | None = None
 
+    @field_validator("settings")
+    @classmethod
+    def _one_plain_network(cls, settings: Settings) -> Settings:
+        return trainable(settings)
+
     @classmethod
     def of_run(cls, run: Run) -> Self:
         return cls(
             table=run.dataset.bundled or UPLOAD,
-            settings=run.resolved.changed(**PLAIN),
+            settings=run.resolved,
             epoch=run.kept_epoch,
             **run.dataset.generated_with,
         )
@@ -64,12 +70,13 @@ class Setup(BaseModel):
 
     def with_text(self, name: str, text: str) -> Self:
         """One value, as a link or a control gives it. An empty text stands for None."""
-        if name in PLAIN or (text == "auto" and name in ("solver", "penalty", "batch_size")):
-            raise InputError(f"{name} cannot be {text[:40]} on the Inside page.")
-        if name in Settings.model_fields:
-            if text:
-                return self.changed(settings=with_text(self.settings, name, text))
-        elif name == "settings" or name not in type(self).model_fields:
+        if name in Settings.model_fields and text:
+            settings = with_text(self.settings, name, text)
+            is_open = name in AUTO_FIELDS and getattr(settings, name) == "auto"
+            if is_open or trainable(settings) != settings:
+                raise InputError(f"{name} cannot be {text[:40]} on the Inside page.")
+            return self.changed(settings=settings)
+        if name == "settings" or name not in type(self).model_fields | Settings.model_fields:
             raise InputError(f"Inside has no setting called {name[:40]}.")
         return self.changed(**{name: text or None})
 

@@ -175,7 +175,7 @@ class Timeline:
     def _save(self) -> None:
         """When there are too many, the one that leaves the smallest gap goes."""
         saved, epoch = self._saved, self._head.epoch
-        saved[epoch] = saved.pop(epoch, None) or self._head.fork()
+        saved[epoch] = saved.pop(epoch) if epoch in saved else self._head.fork()
         if len(saved) > self._most_saved:
             epochs = [0, *sorted(saved), self.last]
             gaps = {epochs[at]: epochs[at + 1] - epochs[at - 1] for at in range(1, len(saved) + 1)}

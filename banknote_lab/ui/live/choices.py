@@ -20,7 +20,7 @@ OFFERED: dict[str, tuple[Any, ...]] = {
     "penalty": (0, 0.001, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30),
     "activation": ("relu", "tanh", "sigmoid", "identity"),
     "init": ("scaled", "small", "zeros"),
-    "scaling": ("standard", "minmax", "none"),
+    "scaling": ("standard", "robust", "minmax", "none"),
 }
 STEP_SETTINGS = ("learning_rate", "batch_size")
 """L-BFGS has no use for these, so choosing one changes to Adam."""

@@ -3,6 +3,7 @@
 import secrets
 import threading
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -52,6 +53,8 @@ class Exchange:
         self.unit: int | None = None
         """A first-layer unit to enlarge at first."""
         self._acted_on = ""
+        self._followed_at: int | None = None
+        """The epoch that One step last showed. It comes back to the same row only there."""
         self._lock = threading.Lock()  # Streamlit starts a rerun before the last one has ended.
         self.renew()
 
@@ -76,6 +79,8 @@ class Exchange:
 
             sandbox = self.sandbox
             sandbox.timeline.weights(sandbox.setup.epoch, 1, ANSWER_SECONDS)
+            if sandbox.setup.view == "step" and sandbox.setup.row is None:
+                self._find_a_mistake()
             epochs = self._epochs(sandbox.setup.epoch, max(request.count, 1), 0, CHANGE_SECONDS)
             return {
                 "id": request.id,
@@ -109,9 +114,14 @@ class Exchange:
         sandbox = self.sandbox
         if sandbox.setup.view != "step" or sandbox.setup.epoch > sandbox.timeline.last:
             return {}
-        if sandbox.setup.row is None:
-            sandbox.change(row=sandbox.worst_row())
+        self._followed_at = sandbox.setup.epoch
         return {"step": scene.one_step(sandbox, self.square)}
+
+    def _find_a_mistake(self) -> None:
+        epoch = min(self.sandbox.setup.epoch, self.sandbox.timeline.last)
+        self.sandbox.follow_a_mistake()
+        if self.sandbox.setup.epoch < epoch:
+            self.notice = f"No training row is wrong at epoch {epoch:,}, so it has gone back."
 
     def _pace(self) -> float:
         each = self.sandbox.timeline.seconds_per_epoch or 1e-6
@@ -134,7 +144,7 @@ class Exchange:
             "reset": sandbox.reset,
             "reopen": sandbox.reopen,
             "lesson": sandbox.teach,
-            "twist": lambda: sandbox.setup.lesson and sandbox.teach(sandbox.setup.lesson, True),
+            "twist": partial(sandbox.teach, twisted=True),
             "train": lambda: setattr(self, "wants_training", True),
         }
         self.notice, self.unit = "", None
@@ -158,7 +168,7 @@ class Exchange:
             )
         elif name in STEP_SETTINGS and setup.settings.solver == "lbfgs":
             setup = setup.changed(solver="adam")
-        elif name == "view":
+        elif name == "view" and setup.epoch != self._followed_at:
             setup = setup.changed(row=None)
         self.sandbox.adopt(setup.with_text(name, value))
 

@@ -3,7 +3,6 @@
 from functools import cache
 
 from banknote_lab.analysis.sandbox.material import Material
-from banknote_lab.analysis.sandbox.setup import PLAIN
 from banknote_lab.analysis.sandbox.timeline import SCORES, Timeline
 from banknote_lab.settings import Settings
 from banknote_lab.tables.bundled import bundled_dataset
@@ -13,7 +12,6 @@ from banknote_lab.ui.live.square import Square
 
 EPOCHS = 240
 SETTINGS = Settings(
-    **PLAIN,
     features=("variance", "skewness"),
     layers=(5,),
     activation="tanh",

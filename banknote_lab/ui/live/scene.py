@@ -11,6 +11,8 @@ from banknote_lab.errors import InputError
 from banknote_lab.hosting.limits import MAX_LAYERS, MAX_UNITS
 from banknote_lab.models import phrases
 from banknote_lab.models.encoding import TERMS
+from banknote_lab.models.task import Task
+from banknote_lab.tables.phrases import listed
 from banknote_lab.ui.live.choices import axis_choices, settings_choices
 from banknote_lab.ui.live.component import Message
 from banknote_lab.ui.live.square import MOST_DRAWN, Square
@@ -70,7 +72,8 @@ def _story(sandbox: Sandbox, run_name: str) -> Message:
         story, twist = lesson.story(sandbox.setup)
         return {"question": lesson.question, "story": story, "twist": twist}
     heading, story = _origin(sandbox, run_name)
-    return {"question": heading, "story": f"{story} {HOW_TO_READ}", "twist": ""}
+    story += f" {HOW_TO_READ}" * (sandbox.setup.view == "network")
+    return {"question": heading, "story": story, "twist": ""}
 
 
 def _origin(sandbox: Sandbox, run_name: str) -> tuple[str, str]:
@@ -81,13 +84,16 @@ def _origin(sandbox: Sandbox, run_name: str) -> tuple[str, str]:
         story = f"Nothing here changes {run_name}."
         return "A sandbox.", story + f" It trains {sample}." * material.is_sample
     differences = {
-        f"as one network where the run averages {resolved.members}": resolved.members != 1,
-        "on plain inputs where the run cuts numbers into pieces": resolved.bins != 0,
-        "without early stopping": resolved.early_stopping,
-        sample: material.is_sample,
+        f"averages {resolved.members} networks": resolved.members != 1,
+        "cuts numbers into pieces": resolved.bins != 0,
+        "trains with Muon": resolved.solver == "muon",
+        "stops early": resolved.early_stopping,
     }
-    if unlike := [words for words, holds in differences.items() if holds]:
-        return f"Not {run_name}'s own weights.", f"Its layers train afresh, {', '.join(unlike)}."
+    unlike = [words for words, holds in differences.items() if holds]
+    if unlike or material.is_sample:
+        story = "This is one plain network with its layers, trained afresh"
+        story += f" {sample}" * material.is_sample + f"; the run {listed(unlike)}" * bool(unlike)
+        return f"Not {run_name}'s own weights.", f"{story}."
     story = f"It ended at epoch {sandbox.run.kept_epoch:,}. Press Play to watch, or try a lesson."
     return f"How {run_name} learned.", story
 
@@ -103,10 +109,10 @@ def one_step(sandbox: Sandbox, square: Square) -> Message:
     try:
         lines = [asdict(line) for line in walk.lines(setup.stage)]
         verdict = "right" if step.probabilities.argmax() == label else "wrong"
+        name = Task.of(dataset.classes, dataset.schema).worded[label]
         about = (
-            f"Row {setup.row:,} is {dataset.classes[label]}. At epoch {setup.epoch:,}, the network "
-            f"gives that a probability of {phrases.chance(step.probabilities[label])}, and gets "
-            f"it {verdict}."
+            f"Row {setup.row:,} is {name}. At epoch {setup.epoch:,}, the network gives that a "
+            f"probability of {phrases.chance(step.probabilities[label])}, and gets it {verdict}."
         )
     except InputError as error:
         lines, about = [], str(error)

@@ -152,10 +152,10 @@ class Square:
         if self.up.feature is None:  # Spread out, so that they do not hide each other.
             values = np.c_[values, np.arange(len(values)) * 0.618034 % 1 * 0.8 + 0.1]
         shares = (values - [self.across.low, self.up.low]) / [self.across.length, self.up.length]
-        codes = [dataset.codes[train], [point.code for point in points], dataset.codes[test]]
+        codes = [*dataset.codes[train], *(point.code for point in points), *dataset.codes[test]]
         return {
             "places": packed(np.c_[shares[:, 0], 1 - shares[:, 1]].clip(0, 1)),
-            "codes": np.concatenate(codes).astype(int).tolist(),
+            "codes": list(map(int, codes)),
             "numbers": [*(train + 1).tolist(), *[0] * len(points), *(test + 1).tolist()],
             "training": len(train) + len(points),
         }

@@ -3,6 +3,8 @@
 import { element, partsOf } from "./dom.js";
 import { showChips } from "./controls.js";
 
+const OPERATORS = ["=", "+", "−", "·", "∘", "≈", "→"];
+
 export class Equations {
   constructor(root, act) {
     Object.assign(this, { root, act, parts: partsOf(root) });
@@ -42,8 +44,18 @@ function lineOf({ equation, meaning, terms }) {
     element("b", {}, ...typeset(equation)),
     element("span", {}, ...typeset(meaning)),
   );
-  const sum = element("div", { className: "sum" }, ...terms.map(termOf));
+  const sum = element("div", { className: "sum" }, ...phrasesOf(terms));
   return element("div", { className: "line" }, title, sum);
+}
+
+/** A long equation may break before an operator, and nowhere else. */
+function phrasesOf(terms) {
+  const phrases = [];
+  for (const term of terms) {
+    if (!phrases.length || OPERATORS.includes(term)) phrases.push(element("div"));
+    phrases.at(-1).append(termOf(term));
+  }
+  return phrases;
 }
 
 /** A sign or a function's name, or else a matrix over its name. */

@@ -55,10 +55,7 @@ class Inside {
       player.seek(epoch);
     };
     parts.play.onclick = () => (player.playing ? player.pause() : this.#play());
-    parts.forward.onclick = () => {
-      if (player.playing) player.pause();
-      player.seek(player.wanted + 1);
-    };
+    parts.forward.onclick = () => player.step();
     parts.reset.onclick = () => {
       player.pause();
       act({ do: "reset" });
@@ -73,7 +70,8 @@ class Inside {
     parts.more.onclick = () => act({ do: "deepen", by: 1 });
     parts.test.onchange = () => set("show_test", parts.test.checked ? "yes" : "no");
     parts.clear.onclick = () => act({ do: "clear" });
-    parts.twist.onclick = () => this.#teach({ do: "twist" });
+    parts.twist.onclick = () =>
+      this.#teach({ do: "twist", name: this.scene.lessons.find(({ on }) => on).name });
     parts.reopen.onclick = () => {
       player.pause();
       act({ do: "reopen" });

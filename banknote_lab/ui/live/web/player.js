@@ -21,6 +21,7 @@ export class Player {
   scores = [];
   #frames = new Map();
   #actions = [];
+  #stepsOwed = 0;
   #due = 0;
   #request = 0;
 
@@ -66,7 +67,15 @@ export class Player {
     this.redraw();
   }
 
+  /** A step that is asked for during a change is taken from the change's result. */
+  step() {
+    if (this.playing) this.pause();
+    if (this.isChanging) this.#stepsOwed++;
+    else this.seek(this.wanted + 1);
+  }
+
   act(action) {
+    if (action.do === "reset") this.#stepsOwed = 0;
     this.#actions.push(action);
     this.#ask();
     this.redraw();
@@ -96,6 +105,7 @@ export class Player {
     }
     Object.assign(this, { told: message.epoch, pace: message.pace, ending: message.ending });
     this.furthest = Math.max(this.furthest, this.epoch);
+    for (; this.#stepsOwed && !this.isChanging; this.#stepsOwed--) this.step();
     this.onMessage(message);
     this.#ask();
     this.redraw();

@@ -60,7 +60,11 @@ export class Workbench {
       // A finger cannot hover, so its tap only enlarges the unit.
       node.onclick = ({ pointerType }) => {
         if (place.layer === 0 || pointerType === "touch") return;
-        this.#edit({ layer: place.layer - 1, source: 0, unit: place.unit }, place, node);
+        this.#edit(
+          { layer: place.layer - 1, source: 0, unit: place.unit },
+          { x: place.x + place.tile, y: place.y + place.tile / 2 },
+          node,
+        );
       };
     });
     const isTight = this.root.clientWidth / layers.length < 76;

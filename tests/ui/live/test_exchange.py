@@ -1,0 +1,124 @@
+import base64
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from banknote_lab import Settings, bundled_dataset, read_dataset, train
+from banknote_lab.analysis.sandbox.sandbox import Sandbox
+from banknote_lab.analysis.sandbox.setup import Setup
+from banknote_lab.ui.live import exchange as exchanges
+from banknote_lab.ui.live.exchange import Exchange, Request
+
+
+def unpacked(text):
+    return np.frombuffer(base64.b64decode(text), "<f4")
+
+
+def opened(run, **changes):
+    exchange = Exchange(Sandbox(run, Setup.of_run(run).changed(**changes)), "Run 1")
+    return exchange, exchange.answer(Request())
+
+
+def act(exchange, **action):
+    epoch, version = exchange.sandbox.setup.epoch, exchange.version
+    return exchange.answer(Request(id=version, version=version, epoch=epoch, action=action))
+
+
+def test_a_request_that_is_sent_again_acts_once_and_gets_the_whole_scene(recommended):
+    exchange, first = opened(recommended)
+    request = {"id": "a", "version": first["version"], "action": {"do": "deepen", "by": 1}}
+    answers = [exchange.answer(Request(**request)) for _ in range(2)]
+    assert [answer["scene"]["sizes"] for answer in answers] == [(4, 64, 8, 1)] * 2
+
+
+def test_only_what_the_browser_lacks_is_sent(textbook):
+    exchange, first = opened(textbook, epoch=10)
+    asked = Request(id="a", version=first["version"], epoch=10, known=11, start=11, count=5)
+    answer = exchange.answer(asked)
+    assert "scene" not in answer
+    assert unpacked(answer["weights"]).size == 5 * 25
+    assert unpacked(answer["scores"])[::3] == pytest.approx(textbook.train_costs[11:16])
+    assert act(exchange, do="set", name="penalty", value="1")["validBefore"] == 10
+    assert act(exchange, do="set", name="show_test", value="yes")["validBefore"] > 10
+    assert act(exchange, do="set", name="activation", value="relu")["validBefore"] == 0
+
+
+def test_a_distant_epoch_is_approached_in_pieces_and_not_for_ever(textbook, monkeypatch):
+    monkeypatch.setattr(exchanges, "ANSWER_SECONDS", 0.01)
+    exchange, first = opened(textbook, epoch=100_000)
+    assert first["start"] < first["epoch"] == 100_000
+    monkeypatch.setattr(exchanges, "CATCH_UP_SECONDS", 0)
+    last = exchange.answer(Request(id="a", version=first["version"], epoch=100_000, start=100_000))
+    assert first["start"] < last["start"] == last["epoch"] < 100_000
+
+
+def test_a_rate_moves_lbfgs_on_to_adam_without_starting_again(recommended):
+    exchange, _ = opened(recommended)
+    answer = act(exchange, do="set", name="learning_rate", value="0.1")
+    assert (answer["epoch"], exchange.sandbox.setup.settings.solver) == (
+        recommended.kept_epoch,
+        "adam",
+    )
+
+
+def test_one_step_starts_on_a_mistake_even_if_it_has_to_go_back(recommended, textbook):
+    for run, goes_back in ((recommended, True), (textbook, False)):
+        exchange, _ = opened(run)
+        answer = act(exchange, do="set", name="view", value="step")
+        assert answer["step"]["about"].endswith("gets it wrong.")
+        assert (answer["epoch"] < run.kept_epoch, bool(answer["notice"])) == (goes_back,) * 2
+
+
+def test_a_tap_adds_a_point_where_it_fell_and_the_axes_swap(loans_run):
+    exchange, _ = opened(loans_run, x="income", y="debt")
+    rows = act(exchange, do="add", x=0.25, y=0.75, code=1)["scene"]["rows"]
+    at = rows["numbers"].index(0)
+    assert unpacked(rows["places"]).reshape(-1, 2)[at] == pytest.approx([0.25, 0.75])
+    rows = act(exchange, do="set", name="x", value="debt")["scene"]["rows"]
+    assert unpacked(rows["places"]).reshape(-1, 2)[at] == pytest.approx([0.25, 0.75])
+    assert exchange.square.names == ("debt", "income")
+
+
+def test_a_refusal_is_told(recommended):
+    exchange, _ = opened(recommended, layers=(512, 512, 400), epoch=0)
+    assert "the limit is 500,000" in act(exchange, do="resize", layer=2, by=112)["notice"]
+
+
+def test_it_says_when_the_weights_are_not_the_runs(loans):
+    scene = opened(train(loans, Settings(members=3, bins=4, epochs=2)))[1]["scene"]
+    assert scene["question"] == "Not Run 1's own weights."
+    assert "the run averages 3 networks, cuts numbers into pieces" in scene["story"]
+
+    settings = Settings(layers=(3,), epochs=3, penalty=0, early_stopping=True)
+    _, message = opened(train(bundled_dataset("moons", rows=5000), settings))
+    assert message["scene"]["question"] == "Not Run 1's own weights."
+    told = message["scene"]["story"]
+    assert "the run stops early" in told
+    assert "a sample of 2,000 of the 4,000 training rows" in told
+
+
+RANDOM = np.random.default_rng(0)
+ODD_TABLES = {
+    "one feature": {"a": RANDOM.normal(size=500)},
+    "categories alone": {name: RANDOM.choice(["<b>", "x y", "é"], 500) for name in "ab"},
+    "huge and tiny": {"a": RANDOM.normal(size=500) * 1e100, "b": RANDOM.normal(size=500) * 1e-100},
+    "far from zero": {"a": 1e9 + RANDOM.normal(size=500), "b": RANDOM.choice([1, 2, np.nan], 500)},
+}
+
+
+@pytest.mark.parametrize("classes", [2, 50])
+@pytest.mark.parametrize("name", ODD_TABLES)
+def test_any_table_can_be_drawn_and_followed(name, classes):
+    labels = [f"class {row % classes}" for row in range(500)]
+    dataset = read_dataset(pd.DataFrame(ODD_TABLES[name] | {"kind": labels}), label="kind")
+    exchange, _ = opened(train(dataset, Settings(layers=(3,), epochs=3, penalty=1)))
+    scene = act(exchange, do="add", x=0.9, y=0.1, code=1)["scene"]
+    json.dumps(scene, allow_nan=False)
+    assert np.ptp(unpacked(scene["rows"]["places"]).reshape(-1, 2), axis=0).min() > 0.5
+    ticks = [text for _, text in scene["plane"]["x"]["ticks"]]
+    assert len(set(ticks)) == len(ticks) > 1
+    act(exchange, do="set", name="view", value="step")
+    for stage in ("forward", "cost", "backward", "update"):
+        assert act(exchange, do="set", name="stage", value=stage)["step"]["lines"]
