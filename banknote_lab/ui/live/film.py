@@ -21,7 +21,7 @@ SETTINGS = Settings(
     penalty=0,
     scaling="standard",
     seed=0,
-)
+).plain
 
 
 @cache
