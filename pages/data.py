@@ -1,7 +1,7 @@
 import streamlit as st
 
 from banknote_lab.ui import shell
-from banknote_lab.ui.panels import data
+from banknote_lab.ui.panels import data, split
 
 session = shell.enter_page()
 
@@ -13,10 +13,10 @@ if dataset is None:
     st.stop()
 
 charts, choices = st.columns([3, 2], gap="medium")
+with charts:
+    data.table_charts(session, dataset)
 with choices:
     data.feature_picker(session, dataset)
-    can_split = data.split_controls(session, dataset)
-with charts:
-    data.table_charts(session, dataset, can_split)
+    split.split_panel(session, dataset)
 
 shell.next_steps(train="Train on this table", evaluate="See the results")

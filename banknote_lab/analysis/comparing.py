@@ -47,6 +47,20 @@ def _tested_on(run: Run, current: Run) -> str:
     return "these rows" if same_test_rows(run, current) else "other rows"
 
 
+def _scores(run: Run, with_threshold: bool, with_finds: bool) -> dict[str, float]:
+    """None of a run that diverged."""
+    if run.diverged:
+        return dict.fromkeys(("Test accuracy", "AUC", "Log loss"), math.nan)
+    finds = {"Recall": run.test.recall, "Precision": run.test.precision}
+    return {
+        "Test accuracy": run.test.accuracy,
+        **(finds if with_finds else {}),
+        **({"Threshold": run.task.threshold or math.nan} if with_threshold else {}),
+        "AUC": run.ranking.auc,
+        "Log loss": run.ranking.log_loss,
+    }
+
+
 def comparison_table(runs: Mapping[Any, Run], current: Run) -> pd.DataFrame:
     """The runs' scores, whether on the current run's test rows, and the settings that differ."""
     alike = all(same_test_rows(run, current) for run in runs.values())
@@ -55,13 +69,13 @@ def comparison_table(runs: Mapping[Any, Run], current: Run) -> pd.DataFrame:
         for name in Settings.model_fields
         if len({shown(run.resolved, name) for run in runs.values()} - {"–"}) > 1
     ]
-    return pd.DataFrame(
+    rare = any(run.seeks_rare_class for run in runs.values())
+    moved = rare or any(run.task.threshold not in (None, 0.5) for run in runs.values())
+    rows = [
         {
             "Run": number,
             **({} if alike else {"Tested on": _tested_on(run, current)}),
-            "Test accuracy": math.nan if run.diverged else run.test.accuracy,
-            "AUC": math.nan if run.diverged else run.ranking.auc,
-            "Log loss": math.nan if run.diverged else run.ranking.log_loss,
+            **_scores(run, moved, rare),
             "Remarks": found.name if (found := diagnose(run)) else "",
             **{
                 title(name): shown(run.resolved, name) for name in differing or ["layers", "solver"]
@@ -69,4 +83,5 @@ def comparison_table(runs: Mapping[Any, Run], current: Run) -> pd.DataFrame:
             "Time": phrases.duration(run.seconds),
         }
         for number, run in runs.items()
-    )
+    ]
+    return pd.DataFrame(rows, columns=list(max(rows, key=len)))

@@ -12,6 +12,8 @@ SWEEPS: dict[str, tuple[str, tuple[Any, ...]]] = {
     "layers": ("Width", (2, 4, 16, 64)),
     "penalty": ("Penalty", (0.0, 0.1, 1.0, 10.0, 100.0)),
     "solver": ("Solver", ("sgd", "adam", "lbfgs")),
+    "members": ("Networks", (1, 2, 4, 8)),
+    "bins": ("Pieces", (0, 4, 16, 32)),
 }
 
 
@@ -22,7 +24,21 @@ def sweep_settings(held: Settings, name: str) -> list[Settings]:
         values = tuple((width,) * max(len(held.layers), 1) for width in values)
     if name == "learning_rate" and held.solver == "lbfgs":
         held = held.changed(solver="adam")  # L-BFGS has no rate to vary.
+    if name == "solver" and (held.members != 1 or held.bins or held.solver == "muon"):
+        # Muon's few epochs without a penalty would be no fair test of the others.
+        held = held.changed(epochs="auto", batch_size="auto", penalty="auto")
+        values = (*values, "muon")
     return [held.changed(**{name: value}) for value in values]
+
+
+def sweep_remark(held: Settings, name: str) -> str:
+    """What a sweep could not hold as it was."""
+    first = sweep_settings(held, name)[0]
+    if name != "solver" and first.solver != held.solver:
+        return "L-BFGS has no learning rate, so this sweep uses Adam."
+    if first.epochs != held.epochs:
+        return "Each solver gets its own epochs, batch size and penalty."
+    return ""
 
 
 def named_runs(swept: list[Run], name: str) -> dict[str, Run]:

@@ -1,7 +1,7 @@
 """Charts of a table's rows."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,11 +11,16 @@ from banknote_lab.charts import style
 from banknote_lab.charts.style import Trace
 from banknote_lab.models.encoding import Encoder, Values
 from banknote_lab.models.inputs import CategoryInput, Input
+from banknote_lab.runs.separate_test import row_numbers
 from banknote_lab.runs.splits import Rows, sample_rows
 from banknote_lab.tables.dataset import Dataset
 
 BINS = 40
 FEW_VALUES = 10
+TABLE_POINTS = 400
+"""Each is an element that the browser lays out, and more would show no more."""
+MOST_SERIES, MOST_OVERLAID = 10, 3
+PALE = "#b9bec4"
 
 
 def best_to_plot(dataset: Dataset, names: Sequence[str]) -> list[str]:
@@ -41,18 +46,51 @@ def places(dataset: Dataset, rows: Rows, features: list[Input]) -> Values:
     return values
 
 
+class Series(NamedTuple):
+    """The rows that are drawn alike."""
+
+    name: str
+    codes: Sequence[int]
+    colour: str
+    symbol: str
+
+
+def _each_class(dataset: Dataset) -> list[Series]:
+    names = map(dataset.schema.label.in_words, dataset.classes)
+    return [
+        Series(style.text(name), [code], style.class_colour(code), style.class_symbol(code))
+        for code, name in enumerate(names)
+    ]
+
+
+def _largest_classes(dataset: Dataset) -> list[Series]:
+    """Where there are more than colours can tell apart, the smaller ones are drawn as one."""
+    series = _each_class(dataset)
+    if len(series) <= MOST_SERIES:
+        return series
+    by_size = np.argsort(-np.bincount(dataset.codes), kind="stable").tolist()
+    largest, rest = sorted(by_size[: MOST_SERIES - 2]), by_size[MOST_SERIES - 2 :]
+    return [
+        Series(f"{len(rest)} other classes", rest, PALE, "circle"),
+        *(
+            look._replace(name=series[code].name, codes=[code])
+            for look, code in zip(series, largest, strict=False)
+        ),
+    ]
+
+
+def _dots(dataset: Dataset, rows: Rows, features: list[Input], series: Series, size: int) -> Trace:
+    own = rows[np.isin(dataset.codes[rows], series.codes)]
+    x, y = places(dataset, own, features).T
+    look = {"color": style.faded(series.colour, 0.8), "symbol": series.symbol, "size": size}
+    return style.dots(x, y, series.name, **look) | {
+        "customdata": row_numbers(dataset, own),
+        "hovertemplate": "row %{customdata}: %{x:.6~r}, %{y:.6~r}",
+    }
+
+
 def class_dots(dataset: Dataset, rows: Rows, features: list[Input], size: int = 6) -> list[Trace]:
-    traces = []
-    for side, name in enumerate(map(dataset.schema.label.in_words, dataset.classes)):
-        own = rows[dataset.codes[rows] == side]
-        x, y = places(dataset, own, features).T
-        look = {
-            "color": style.faded(style.class_colour(side), 0.8),
-            "symbol": style.class_symbol(side),
-        }
-        hover = {"customdata": own + 1, "hovertemplate": "row %{customdata}: %{x:.6~r}, %{y:.6~r}"}
-        traces.append(style.dots(x, y, style.text(name), size=size, **look) | hover)
-    return traces
+    return [_dots(dataset, rows, features, series, size) for series in _each_class(dataset)]
 
 
 def drawn_rows(dataset: Dataset, rows: Rows) -> Rows:
@@ -81,35 +119,59 @@ def scatter(
 def table_scatter(dataset: Dataset, pair: Sequence[str], test: Rows | None = None) -> go.Figure:
     """With `test`, those rows get a ring."""
     rows = np.arange(len(dataset.features), dtype=np.int32)
-    shown = drawn_rows(dataset, rows)
+    shown = sample_rows(rows, dataset.codes, TABLE_POINTS)
     features = list(Encoder.learn(dataset.features[list(pair)], shown, "none").inputs)
-    chart = scatter(dataset, rows, features)
+    traces = [_dots(dataset, shown, features, series, 7) for series in _largest_classes(dataset)]
     if test is not None:
         x, y = places(dataset, shown[np.isin(shown, test)], features).T
-        look = {"symbol": "circle-open", "size": 11, "color": style.GREY, "line": {"width": 1.5}}
-        chart.add_trace(style.dots(x, y, "Test rows", **look) | {"hoverinfo": "skip"})
-    return chart
+        look = {"symbol": "circle-open", "size": 12, "color": style.GREY, "line": {"width": 1.5}}
+        traces.append(style.dots(x, y, "Test rows", **look) | {"hoverinfo": "skip"})
+    across, up = map(feature_axis, features)
+    return style.figure(traces, across, up, height=420, note=thinning_note(len(shown), len(rows)))
 
 
 def distribution(dataset: Dataset, name: str) -> go.Figure:
-    column = dataset.features[name]
-    if isinstance(column.dtype, pd.CategoricalDtype):
+    """A few classes are overlaid, and more are stacked."""
+    column, classes = dataset.features[name], _largest_classes(dataset)
+    stacked = len(classes) > MOST_OVERLAID
+    if is_category := isinstance(column.dtype, pd.CategoricalDtype):
         feature = CategoryInput.learn(name, column)
-        values = feature.values(column)
-        bins, span = feature.width, (-0.5, feature.width - 0.5)
-        x_axis, mode = feature_axis(feature), "group"
+        values, x_axis = feature.values(column), feature_axis(feature)
+        edges = np.arange(feature.width + 1) - 0.5
     else:
-        values = column.to_numpy()
-        bins, span = BINS, (float(column.min()), float(column.max()))
-        x_axis, mode = style.axis(style.text(name)), "overlay"
+        values, x_axis = column.to_numpy(), style.axis(style.text(name))
+        edges = _edges(values[~np.isnan(values)])
     traces = []
-    for side, label in enumerate(map(dataset.schema.label.in_words, dataset.classes)):
-        counts, edges = np.histogram(values[dataset.codes == side], bins, span)
-        look = {"color": style.class_colour(side), "opacity": 0.7}
-        middles = (edges[:-1] + edges[1:]) / 2
-        traces.append(
-            {"type": "bar", "x": middles, "y": counts, "name": style.text(label), "marker": look}
-        )
+    for series in classes:
+        counts, _ = np.histogram(values[np.isin(dataset.codes, series.codes)], edges)
+        if is_category:
+            traces.append({"type": "bar", "y": counts, "marker": {"color": series.colour}})
+        else:
+            traces.append(_steps(edges, counts, series.colour, stacked))
+        traces[-1]["name"] = series.name
     gaps = int(np.isnan(values).sum())
-    note = f"{gaps:,} missing values are not drawn." if gaps else ""
-    return style.figure(traces, x_axis, style.axis("Rows"), note=note, barmode=mode, bargap=0.06)
+    notes = ["The classes are stacked."] * stacked
+    notes += [f"{gaps:,} missing values are not drawn."] * (gaps > 0)
+    mode = "stack" if stacked else "group"
+    figure = style.figure(traces, x_axis, style.axis("Rows"), note=" ".join(notes), barmode=mode)
+    return figure.update_layout(legend_traceorder="normal")
+
+
+def _edges(values: Values) -> Values:
+    """A few whole numbers get a bin each, or some bins would stand empty between them."""
+    if len(values) and np.ptp(values) <= 2 * BINS and not (values % 1).any():
+        return values.min() - 0.5 + np.arange(np.ptp(values) + 2)
+    return np.histogram_bin_edges(values, BINS)
+
+
+def _steps(edges: Values, counts: Any, colour: str, stacked: bool) -> Trace:
+    """A histogram as one outline, which draws far sooner than its bars would."""
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        "x": edges,
+        "y": np.append(counts, 0),
+        "line": {"shape": "hv", "color": colour, "width": 0 if stacked else 1.5},
+        "fillcolor": style.faded(colour, 0.85 if stacked else 0.35),
+        "hovertemplate": "from %{x:.4~r}: %{y:,}",
+    } | ({"stackgroup": "classes"} if stacked else {"fill": "tozeroy"})

@@ -8,15 +8,54 @@ import plotly.graph_objects as go
 from numpy.typing import NDArray
 
 from banknote_lab.charts import style
-from banknote_lab.runs.splits import Split
+from banknote_lab.runs.splits import Rows, Split
+from banknote_lab.runs.splits.parts import class_counts
 from banknote_lab.runs.splits.relations import relations_of
 from banknote_lab.tables.cells import cell_text
 from banknote_lab.tables.dataset import Dataset
 
-_BARS = 40
+_BARS = 30
 
 Bars = tuple[NDArray[Any], list[str], str, str]
 """Each row's bar (-1 for none), the bars' names, the axis's title, and a note."""
+
+
+def _parts(split: Split) -> list[tuple[str, Rows, dict[str, Any]]]:
+    hatched = {"color": style.VIOLET, "pattern": {"shape": "/", "solidity": 0.75}}
+    return [("Training", split.train, {"color": style.TEAL}), ("Test", split.test, hatched)]
+
+
+def class_sizes(dataset: Dataset, split: Split | None) -> go.Figure:
+    """A bar for each class, in the parts of the split if there is one."""
+    every = np.arange(len(dataset.codes), dtype=np.int32)
+    sizes = class_counts(dataset, every)
+    parts = _parts(split) if split else [("Rows", every, {"color": style.TEAL})]
+    traces = [
+        {
+            "type": "bar",
+            "orientation": "h",
+            "name": name,
+            "x": class_counts(dataset, rows),
+            "marker": look,
+            "hovertemplate": f"{name}: %{{x:,}}<extra></extra>",
+        }
+        for name, rows, look in parts
+    ]
+    traces[-1] |= {
+        "text": [f"{size:,} ({size / len(every):.1%})" for size in sizes],
+        "textposition": "outside",
+        "cliponaxis": False,
+        "constraintext": "none",
+    }
+    names = style.named_ticks([dataset.schema.label.in_words(name) for name in dataset.classes])
+    figure = style.figure(
+        traces,
+        style.axis("Rows", range=[0, 1.45 * sizes.max()]),
+        style.axis("", range=[len(sizes) - 0.5, -0.5], **names),
+        height=170 + 22 * len(sizes),
+        barmode="stack",
+    )
+    return figure.update_layout(legend_traceorder="normal")
 
 
 def split_chart(dataset: Dataset, split: Split) -> go.Figure:
@@ -27,17 +66,16 @@ def split_chart(dataset: Dataset, split: Split) -> go.Figure:
         bar, names, title, note = _by_time(dataset, split)
     else:
         bar, names, title, note = _by_row(dataset, split)
-    parts = (("Training", split.train, style.TEAL, ""), ("Test", split.test, style.VIOLET, "/"))
     traces = [
         {
             "type": "bar",
             "name": f"{name}: {len(rows):,}",
             "y": np.bincount(bar[rows] + 1, minlength=len(names) + 1)[1:],
             "customdata": [style.text(each) for each in names],
-            "marker": {"color": colour, "pattern": {"shape": hatching, "solidity": 0.75}},
+            "marker": look,
             "hovertemplate": f"%{{customdata}}<br>{name}: %{{y:,}}<extra></extra>",
         }
-        for name, rows, colour, hatching in parts
+        for name, rows, look in _parts(split)
     ]
     ticked = style.spread_over(len(names), 3 if len(names) > 6 else 6)
     if split.kind in ("time", "file"):
@@ -47,7 +85,7 @@ def split_chart(dataset: Dataset, split: Split) -> go.Figure:
         traces,
         style.axis(style.text(title, 60), **ticks),
         style.axis("Rows"),
-        height=240,
+        height=200,
         note=note,
         barmode="stack",
         bargap=0.15,

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from banknote_lab.errors import InputError
 from banknote_lab.hosting import memory
 from banknote_lab.hosting.limits import MAX_ROWS
+from banknote_lab.runs.splits import Rows
 from banknote_lab.runs.splits.relations import relations_of
 from banknote_lab.tables.cells import NUMBER_GAPS, category_key, cell_text, loose_key
 from banknote_lab.tables.dataset import Dataset
@@ -20,6 +21,8 @@ from banknote_lab.tables.matching.rows import MatchedRows, match_rows
 from banknote_lab.tables.phrases import count, quote, quoted
 
 Mask = NDArray[np.bool_]
+
+_NOTE = "Test file: "
 
 
 def with_test_file(
@@ -51,7 +54,7 @@ def with_test_file(
         dataset,
         features=features,
         labels=pd.Series(labels, name=dataset.labels.name),
-        notes=[*dataset.notes, *(f"Test file: {note}" for note in (*matched.notes, *notes))],
+        notes=[*dataset.notes, *(_NOTE + note for note in (*matched.notes, *notes))],
         # A bundled table is shared between visitors, which a visitor's file must never be.
         bundled=None,
         read_with={"bundled": dataset.bundled} if dataset.bundled else dataset.read_with,
@@ -69,9 +72,25 @@ def with_test_file(
     return both
 
 
+def notes_on_test_file(dataset: Dataset) -> list[str]:
+    return [note.removeprefix(_NOTE) for note in dataset.notes if note.startswith(_NOTE)]
+
+
+def row_numbers(dataset: Dataset, rows: Rows) -> Rows:
+    """Counted from 1, among the rows in use of the file that each came from."""
+    start = dataset.test_from or 0
+    return np.where(rows < start, rows, rows - start) + 1
+
+
+def row_name(dataset: Dataset, row: int) -> str:
+    if dataset.test_from is None or row < dataset.test_from:
+        return f"Row {row + 1:,}"
+    return f"Row {row - dataset.test_from + 1:,} of {dataset.test_name}"
+
+
 def _name(source: Source | Table | pd.DataFrame) -> str:
     if isinstance(source, pd.DataFrame):
-        return "test.csv"
+        return "table"
     return source.name if isinstance(source, Table) else source_name(source)
 
 

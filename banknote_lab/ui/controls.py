@@ -5,7 +5,15 @@ from typing import Any, Literal, get_args, get_origin
 
 import streamlit as st
 
-from banknote_lab.settings import PRESETS, SPLIT_FIELDS, Settings, spoken, title, to_text
+from banknote_lab.settings import (
+    PRESETS,
+    SPLIT_FIELDS,
+    STOPPING_FIELDS,
+    Settings,
+    spoken,
+    title,
+    to_text,
+)
 from banknote_lab.ui.binding import bound, select
 from banknote_lab.ui.state.session import Session
 from banknote_lab.ui.text import plain
@@ -14,10 +22,11 @@ WHY_IGNORED = {
     "activation": "Not used: there is no hidden layer.",
     "learning_rate": "Not used: L-BFGS sizes its own steps. Pick another solver to set it.",
     "batch_size": "Not used: L-BFGS takes all rows at once. Pick another solver to set it.",
-    "momentum": "Only used by gradient descent.",
+    "momentum": "Only used by gradient descent and Muon.",
     "validation_share": "Only used with early stopping.",
     "patience": "Only used with early stopping or a tolerance.",
 }
+MUON_STOPS_ITSELF = "Not used: Muon always stops by held-out rows. Pick another solver to set it."
 
 
 def _share_limits(name: str) -> dict[str, Any]:
@@ -41,7 +50,7 @@ def setting(session: Session, name: str, ignored: Container[str] = ()) -> None:
     typed, fault = session.table.refused.get(name, ("", ""))
 
     def change(chosen: Any) -> None:
-        session.table.type_setting(name, to_text(chosen))
+        session.table.type_setting(name, to_text(chosen), session.run)
         if name in SPLIT_FIELDS:
             session.train_if_quick()
 
@@ -61,13 +70,28 @@ def setting(session: Session, name: str, ignored: Container[str] = ()) -> None:
             st.text_input(label, autocomplete="off", **showing(text))
         if fault:
             st.error(plain(fault))
+        elif disabled:
+            st.caption(_why_ignored(name, ignored))
         else:
-            reason = WHY_IGNORED.get(name, "Not used with these settings.")
-            st.caption(reason if disabled else declared.description)
+            st.caption(f"{_came_to(session, name)} {declared.description}")
+
+
+def _why_ignored(name: str, ignored: Container[str]) -> str:
+    if name in STOPPING_FIELDS and "early_stopping" in ignored:
+        return MUON_STOPS_ITSELF
+    return WHY_IGNORED.get(name, "Not used with these settings.")
+
+
+def _came_to(session: Session, name: str) -> str:
+    """What `auto` chose, for as long as the controls describe the run on show."""
+    run = session.run
+    if run is None or session.changes or getattr(session.settings, name) != "auto":
+        return ""
+    return f"**Auto chose {spoken(getattr(run.resolved, name))}.**"
 
 
 def setting_grid(session: Session, names: tuple[str, ...]) -> None:
-    ignored = session.table.ignored_settings
+    ignored = session.table.ignored_settings(session.run)
     with st.grid(2, min_column_width=150):
         for name in names:
             setting(session, name, ignored)

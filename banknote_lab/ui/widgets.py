@@ -1,5 +1,6 @@
 """Pieces that several pages use."""
 
+import re
 from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from typing import Any
@@ -12,8 +13,11 @@ from streamlit.delta_generator import DeltaGenerator
 from banknote_lab.charts.rows import best_to_plot
 from banknote_lab.models.task import Score
 from banknote_lab.runs.diagnosis import Diagnosis
+from banknote_lab.runs.separate_test import row_numbers
 from banknote_lab.runs.splits import Rows
+from banknote_lab.settings import describe
 from banknote_lab.tables.dataset import Dataset
+from banknote_lab.tables.export import to_csv
 from banknote_lab.ui.binding import bound, select, view
 from banknote_lab.ui.state.jobs import Job
 from banknote_lab.ui.state.links import TABS
@@ -36,9 +40,13 @@ def open_tab(session: Session, group: str) -> tuple[str, DeltaGenerator]:
 
 
 def draw(figure: go.Figure, alt: str) -> None:
-    # Without a mouse to hover, Plotly's toolbar would always cover the legend.
-    on_phone = "Mobi" in st.context.headers.get("User-Agent", "")
-    st.plotly_chart(figure, config={"displayModeBar": False if on_phone else "hover"}, alt=alt)
+    on_phone = "Mobi" in st.context.headers.get("User-Agent", "")  # It has no mouse to hover.
+    config = {
+        "modeBarButtons": [["toImage"]],
+        "displayModeBar": True if on_phone else "hover",
+        "toImageButtonOptions": {"filename": re.sub(r"\W+", "-", alt.lower()), "scale": 2},
+    }
+    st.plotly_chart(figure, config=config, alt=alt)
     if note := figure.layout.meta["note"]:
         st.caption(note)
 
@@ -59,11 +67,20 @@ def scroll_into_view(selector: str, occasion: int) -> None:
     )
 
 
-def diagnosis(found: Diagnosis | None) -> None:
+def diagnosis(found: Diagnosis | None, session: Session | None = None) -> None:
+    """With the `session`, a remedy gets a button."""
     if found is None:
         return
     show = st.error if found.name == "Diverged" else st.warning
     show(f"**{found.name}.** {plain(found.advice)}", icon=":material/warning:")
+    if session and found.remedy:
+        mended = session.settings.changed(**found.remedy)
+        st.button(
+            f"Train with {describe(mended, list(found.remedy))}",
+            icon=":material/build:",
+            on_click=lambda: session.train(session.settings.changed(**found.remedy)),
+            wrap=True,
+        )
 
 
 def score_card(score: Score) -> None:
@@ -94,6 +111,18 @@ def log_scale_toggle(session: Session) -> None:
     st.toggle("Log scale", **bound(*view(session, "log_scale", session.view.log_scale)))
 
 
+def csv_button(label: str, table: Callable[[], pd.DataFrame], file_name: str) -> None:
+    st.download_button(
+        label,
+        lambda: to_csv(table()),
+        file_name,
+        "text/csv",
+        on_click="ignore",
+        type="tertiary",
+        icon=":material/download:",
+    )
+
+
 def probability_column(label: str) -> Any:
     """For a table's column of probabilities, which stay numbers so that they sort as such."""
     return st.column_config.NumberColumn(label, format="percent", step=0.0001)
@@ -111,7 +140,12 @@ def slice_caption(held: list[str]) -> None:
 
 def row_table(dataset: Dataset, rows: Rows, names: list[str], **first: Any) -> pd.DataFrame:
     """Rows of the data with their numbers and classes. `first` are more columns to show."""
-    front = {"Row": rows + 1, "True class": dataset.labels.iloc[rows].to_numpy(), **first}
+    from_test_file = dataset.test_from is not None and (rows >= dataset.test_from).all()
+    front = {
+        "Test file's row" if from_test_file else "Row": row_numbers(dataset, rows),
+        "True class": dataset.labels.iloc[rows].to_numpy(),
+        **first,
+    }
     features = dataset.features.iloc[rows][names].reset_index(drop=True)
     features.columns = [f"{name} (feature)" if name in front else name for name in names]
     return pd.concat([pd.DataFrame(front), features], axis=1)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from banknote_lab.errors import InputError
 from banknote_lab.settings import Settings
 from banknote_lab.tables.dataset import Dataset
+from banknote_lab.tables.phrases import quote
 from nn.splitting import Splitter
 
 Rows = NDArray[np.int32]
@@ -31,6 +32,20 @@ class Split:
     """Divides the training rows in the same way. Its row 0 is `train[0]`."""
     resolved: dict[str, Any]
     """The values of the settings that repeat this split, with no `auto` left among them."""
+
+    @property
+    def folding(self) -> str:
+        """How `splitter` cuts folds, as a sentence."""
+        if self.splitter.order is not None:
+            return (
+                f"Each fold is a later period in {quote(self.column or '')}, judged by a model "
+                "that trained on the rows before it."
+            )
+        if self.splitter.groups is None:
+            return "Folds are cut at random, each with the same mix of classes."
+        if self.column is None:
+            return "Copies of a row stay in one fold."
+        return f"Rows with the same {quote(self.column)} stay in one fold."
 
     @property
     def nbytes(self) -> int:

@@ -1,5 +1,6 @@
 """The order in time that a column gives the rows."""
 
+import calendar
 import re
 import warnings
 
@@ -25,11 +26,22 @@ class DateOrderNeeded(InputError):
     """The split depends on whether the day or the month comes first. `date_order` answers it."""
 
     def __init__(self, column: str, value: str) -> None:
-        super().__init__(
-            f"In {quote(column)}, does {quote(value)} begin with the day or the month? That "
-            "decides which rows are the latest. Set the date order to day-first or month-first."
-        )
         self.column, self.value = column, value
+        self.question = (
+            f"In {quote(column)}, does {quote(value)} begin with the day or the month? That "
+            "decides which rows are the latest."
+        )
+        super().__init__(f"{self.question} Set the date order to day-first or month-first.")
+
+    @property
+    def answers(self) -> dict[str, str]:
+        """Each date order, with what it makes of the example."""
+        numbers = [int(each) for each in re.findall(r"\d+", self.value)[:2]] or [0, 0]
+        return {
+            order: order.replace("-", " ").capitalize()
+            + (f": {day} {calendar.month_name[month]}" if 1 <= month <= 12 else "")
+            for order, (day, month) in {"day-first": numbers, "month-first": numbers[::-1]}.items()
+        }
 
 
 def read_times(cells: pd.Series) -> dict[str, Rows]:

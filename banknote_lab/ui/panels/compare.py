@@ -19,7 +19,7 @@ from banknote_lab.analysis.crossvalidation import (
     CrossValidation,
     cross_validate,
 )
-from banknote_lab.analysis.sweeping import SWEEPS, named_runs, sweep_settings
+from banknote_lab.analysis.sweeping import SWEEPS, named_runs, sweep_remark, sweep_settings
 from banknote_lab.analysis.tuning import SPACE, Search, search
 from banknote_lab.charts.costs import overlaid_costs
 from banknote_lab.charts.evaluation import fold_scores
@@ -29,14 +29,16 @@ from banknote_lab.runs.run import Run, run_key
 from banknote_lab.settings import Settings, describe, title
 from banknote_lab.ui import widgets
 from banknote_lab.ui.binding import bound, select, view
+from banknote_lab.ui.panels.handover import compared_runs, report_button
 from banknote_lab.ui.state.run_log import LoggedRun
 from banknote_lab.ui.state.session import Session
-from banknote_lab.ui.state.workspace import Workspace
 from banknote_lab.ui.text import plain
 
 NUMBER_FORMATS = {
     "Test accuracy": "percent",
-    "Training accuracy": "percent",
+    "Recall": "percent",
+    "Precision": "percent",
+    "Threshold": "%.3f",
     "Accuracy": "%.4f",
     "AUC": "%.4f",
     "Log loss": "%.4f",
@@ -49,7 +51,10 @@ def _table(table: pd.DataFrame) -> None:
         name: st.column_config.NumberColumn(format=pattern)
         for name, pattern in NUMBER_FORMATS.items()
     }
-    st.dataframe(table, hide_index=True, column_config=formats, placeholder="–")
+    used = table.loc[:, (table != "").any()]
+    st.dataframe(used, hide_index=True, column_config=formats, placeholder="–")
+    if "Threshold" in table:
+        st.caption("Each run is counted at its own threshold. AUC and log loss depend on none.")
 
 
 def _overlay(session: Session, named: dict[str, Run]) -> None:
@@ -91,20 +96,19 @@ def _named(number: int) -> str:
 
 
 def runs(session: Session, run: Run) -> None:
-    by_table: dict[Workspace, dict[int, Run]] = {session.table: {}}
-    for entry in session.runs:
-        by_table.setdefault(entry.table, {})[entry.number] = entry.run
-    own = by_table.pop(session.table)
-
-    st.markdown(f"**{plain(table_description(run))}**")
-    _table(comparison_table(own, run))
+    own = compared_runs(session, session.table)
+    table = comparison_table(own, run)
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        st.markdown(f"**{plain(table_description(run))}**", width="stretch")
+        widgets.csv_button("Runs as CSV", lambda: table, "runs.csv")
+        report_button(session, "tertiary")
+    _table(table)
     if not all(same_test_rows(each, run) for each in own.values()):
         st.caption("Scores on other rows than the current run's do not compare with its scores.")
-    if any(entry.choice for entry in session.runs if entry.number in own):
-        st.caption("Accuracies here are at each model's own threshold, and not at yours.")
-    with st.container(horizontal=True):
-        _pick_current(session, {_named(each.number): each for each in session.runs}, "current-run")
-        _remove_one(session)
+    if len(session.runs) > 1:
+        with st.container(horizontal=True):
+            _pick_current(session, {_named(it.number): it for it in session.runs}, "current-run")
+            _remove_one(session)
     drawn = runs_to_draw(own, run, len(SERIES_COLOURS))
     _overlay(session, {_named(number): each for number, each in drawn.items()})
     if len(drawn) < len(own):
@@ -112,9 +116,10 @@ def runs(session: Session, run: Run) -> None:
     elif len(own) == 1:
         st.caption("Train with other settings, or sweep one, and the runs line up here.")
 
-    if by_table:
+    others = dict.fromkeys(each.table for each in session.runs if each.table is not session.table)
+    if others:
         st.subheader("On other tables", anchor=False)
-    for group in by_table.values():
+    for group in map(partial(compared_runs, session), others):
         latest = group[max(group)]
         st.markdown(f"**{plain(table_description(latest))}**")
         _table(comparison_table(group, latest))
@@ -148,8 +153,8 @@ def sweep_panel(session: Session, run: Run) -> None:
     if not swept:
         return
     session.jobs.collect()
-    if variants[0].solver != run.resolved.solver and name != "solver":
-        st.caption("L-BFGS has no learning rate, so this sweep uses Adam.")
+    if remark := sweep_remark(run.resolved, name):
+        st.caption(remark)
     named = named_runs(swept, name)
     _overlay(session, named)
     _table(comparison_table(named, swept[0]).drop(columns=title(name), errors="ignore"))
@@ -187,16 +192,18 @@ def folds(session: Session, run: Run) -> None:
     build = partial(fold_scores, scores.drop(columns=MAJORITY), measure)
     widgets.chart(session, "Scores on each fold", build, measure, len(scores))
     st.caption(
-        f"{len(scores)} stratified folds of {_sample_note(result)}, the same for every model. The "
-        "spread is the standard deviation across folds. “Within the noise” means that a paired "
-        "test cannot tell that model from this network."
+        f"{len(scores)} folds of {_sample_note(result)}, the same for every model. "
+        f"{plain(run.split.folding)} The spread is the standard deviation across folds. “Within "
+        "the noise” means that a paired test cannot tell that model from this network."
     )
+    if measure == "Accuracy" and run.task.threshold not in (None, 0.5):
+        st.caption("Every model is counted at a threshold of 0.5 here, and not at the run's own.")
 
 
 def tune(session: Session, run: Run) -> None:
     st.markdown(
-        "A search over size, depth, activation, penalty and solver. Poor candidates are dropped "
-        "after each fold, and the test rows play no part."
+        "This tries a few kinds of network beside your own, on folds of the training rows. "
+        "The test rows play no part."
     )
     # The search stays on show after its winner is adopted, for as long as the split is the same.
     key = run_key(run.dataset, Settings(**run.settings.split_values))
@@ -225,8 +232,8 @@ def tune(session: Session, run: Run) -> None:
             st.caption(f"It also sets {plain(describe(winner, moved))}.")
     _table(result.table())
     st.caption(
-        f"Means over the folds that each candidate reached, within {_sample_note(result)}. The "
-        "winner's scores are a little flattered by having been picked."
+        f"{result.method} It used {_sample_note(result)}. {plain(run.split.folding)} The winner's "
+        "scores are a little flattered by having been picked."
     )
 
 

@@ -1,4 +1,4 @@
-"""The parts of the Data page, but for the reading of an upload."""
+"""The Data page's choice of table and features, and its charts."""
 
 from functools import partial
 
@@ -6,22 +6,50 @@ import numpy as np
 import streamlit as st
 
 from banknote_lab.charts.rows import distribution, table_scatter
-from banknote_lab.errors import InputError
-from banknote_lab.runs.splits import split_sizes
-from banknote_lab.tables.bundled import BUNDLED
+from banknote_lab.charts.split import class_sizes
+from banknote_lab.hosting.limits import MAX_GENERATED_ROWS, MAX_NOISE, MIN_ROWS
+from banknote_lab.tables.bundled import BUNDLED, SHAPE_ROWS, bundled_dataset
 from banknote_lab.tables.dataset import Dataset
 from banknote_lab.tables.phrases import count
-from banknote_lab.ui import controls, widgets
+from banknote_lab.ui import widgets
 from banknote_lab.ui.binding import bound, select, view
 from banknote_lab.ui.panels.reading import training_upload
+from banknote_lab.ui.panels.trouble import Outline, try_split
 from banknote_lab.ui.state.session import Session
-from banknote_lab.ui.text import plain
 
 PREVIEW_ROWS = 200
-SOURCES = {name: table.title for name, table in BUNDLED.items()} | {"upload": "Your file"}
+SHAPES = {name: table.title for name, table in BUNDLED.items() if table.noise is not None}
+SOURCES = {name: table.title for name, table in BUNDLED.items() if name not in SHAPES}
+SOURCES |= {"shapes": "Shapes", "upload": ":material/upload: Your file"}
+FIRST_SHAPE = "spiral"
+ROW_COUNTS = (MIN_ROWS, 50, 100, 200, 400, SHAPE_ROWS, 1000, 2000, MAX_GENERATED_ROWS)
+
+
+def _shape_controls(session: Session, shape: str) -> None:
+    def generate(name: str, value: float) -> None:
+        session.use(bundled_dataset(shape, **now | {name: value}))
+
+    assert session.dataset is not None
+    now = {"noise": BUNDLED[shape].noise, "rows": SHAPE_ROWS, **session.dataset.generated_with}
+    noise, rows = (bound(name, now[name], partial(generate, name)) for name in ("noise", "rows"))
+    with st.container(horizontal=True, gap="medium"):
+        st.pills(
+            "Shape",
+            list(SHAPES),
+            format_func=SHAPES.__getitem__,
+            required=True,
+            wrap=True,
+            **bound("shape", shape, session.open_table, "default"),
+        )
+        st.slider("Noise", 0.0, MAX_NOISE, step=0.005, format="%.3f", width=155, **noise)
+        st.select_slider("Rows", sorted({*ROW_COUNTS, rows["value"]}), width=155, **rows)
 
 
 def source_picker(session: Session) -> None:
+    def pick(chosen: str) -> None:
+        opened = [name for name in session.tables if name in SHAPES]
+        session.open_table([FIRST_SHAPE, *opened][-1] if chosen == "shapes" else chosen)
+
     source = session.table.source
     if session.wants_upload or source not in BUNDLED:
         source = "upload"
@@ -32,9 +60,12 @@ def source_picker(session: Session) -> None:
         required=True,
         size="large",
         wrap=True,
-        **bound("source", source, session.open_table, "default"),
+        label_visibility="collapsed",
+        **bound("source", "shapes" if source in SHAPES else source, pick, "default"),
     )
     with st.container():
+        if source in SHAPES:
+            _shape_controls(session, source)
         if source == "upload":
             training_upload(session)
         else:
@@ -53,26 +84,9 @@ def feature_picker(session: Session, dataset: Dataset) -> None:
     st.multiselect(
         f"Features in use: {len(used)} of {len(names)}",
         names,
-        wrap=len(used) <= 12,
+        wrap=len(used) <= 8,
         **bound("features", used, pick, "default"),
     )
-
-
-def split_controls(session: Session, dataset: Dataset) -> bool:
-    """Gives whether the split can be made."""
-    controls.setting(session, "test_share")
-    controls.setting_grid(session, ("split_seed", "stratify"))
-    try:
-        sizes = session.remember(
-            ("sizes", *session.settings.split_values.values()),
-            lambda: split_sizes(dataset, session.split()),
-            of_run=False,
-        )
-    except InputError as error:
-        st.error(plain(error))
-        return False
-    st.table(sizes.rename(index=plain), border="horizontal")
-    return True
 
 
 def _scatter(session: Session, dataset: Dataset, pair: tuple[str, str], can_split: bool) -> None:
@@ -84,21 +98,30 @@ def _scatter(session: Session, dataset: Dataset, pair: tuple[str, str], can_spli
         *(pair, marked and tuple(session.settings.split_values.values())),
         of_run=False,
     )
-    toggle = bound(*view(session, "mark_test", marked))
-    st.toggle("Ring the test rows", disabled=not can_split, **toggle)
+    if can_split:
+        st.toggle("Ring the test rows", **bound(*view(session, "mark_test", marked)))
 
 
-def table_charts(session: Session, dataset: Dataset, can_split: bool) -> None:
+def table_charts(session: Session, dataset: Dataset) -> None:
     """Of the features in use."""
-    names = session.table.features
+    names, can_split = session.table.features, isinstance(try_split(session), Outline)
     name, tab = widgets.open_tab(session, "data")
     with tab:
         if name == "scatter" and (pair := widgets.pick_two_features(session, names)):
             _scatter(session, dataset, pair, can_split)
+        elif name == "sizes":
+            widgets.chart(
+                session,
+                "Class sizes",
+                lambda: class_sizes(dataset, session.split() if can_split else None),
+                *session.settings.split_values.values(),
+                of_run=False,
+            )
         elif name == "rows":
-            rows = np.arange(min(PREVIEW_ROWS, len(dataset.features)), dtype=np.int32)
+            own = dataset.test_from or len(dataset.features)
+            rows = np.arange(min(PREVIEW_ROWS, own), dtype=np.int32)
             st.dataframe(widgets.row_table(dataset, rows, names), hide_index=True)
-            st.caption(f"The first {len(rows):,} of {count(len(dataset.features), 'row')}.")
+            st.caption(f"The first {len(rows):,} of {count(own, 'row')}.")
         else:
             shown = session.view.vary if session.view.vary in names else names[0]
             select("Feature", names, *view(session, "vary", shown))

@@ -26,6 +26,7 @@ HEADERS = {True: "names the columns", False: "is data"}
 FORMATS = "CSV, TSV, text, ARFF, Excel, Parquet, or a zip of one"
 MAX_CLASSES_OFFERED = 200
 MAX_LABELS_OFFERED = 5
+MAX_NAMES_IN_VIEW = 12
 
 
 def _choice(
@@ -70,9 +71,11 @@ def _positive_choices(upload: Upload, label: Label) -> tuple[dict[str, str], str
         values, chosen = [spellings[0] for spellings in label.values], ""
     else:
         values, chosen = [*last, *others[0]], last[0]
-    every = {"": "None: tell all classes apart"} if upload.positive or not chosen else {}
-    shown = {value: value for value in values[:MAX_CLASSES_OFFERED]}
-    return (every if len(values) > 2 else {}) | shown, chosen
+    every = {"": "All classes"} if upload.positive or not chosen else {}
+    if len(values) == 2:
+        return {value: value for value in values}, chosen
+    against = {value: f"{value} against the rest" for value in values[:MAX_CLASSES_OFFERED]}
+    return every | against, chosen
 
 
 def _label_controls(upload: Upload) -> None:
@@ -93,7 +96,7 @@ def _label_controls(upload: Upload) -> None:
     with st.grid(2, min_column_width=140):
         _choice("Label column", "upload.label", columns, label, upload.correct_label)
         if label and classes:
-            title = "Positive class" + ", against the rest" * (len(classes) > 2)
+            title = "Tell apart" if "" in classes else "Positive class"
             pick = partial(upload.correct_label, label)
             _choice(title, "upload.positive", classes, positive, pick)
 
@@ -105,8 +108,10 @@ def _class_names(upload: Upload, dataset: Dataset) -> None:
         else:
             st.toast("Each class needs a name of its own.")
 
-    with st.grid(2, min_column_width=140):
-        for code, (first, *others) in enumerate(dataset.schema.label.values):
+    spellings = dataset.schema.label.values
+    height = 260 if len(spellings) > MAX_NAMES_IN_VIEW else "content"
+    with st.container(height=height, border=False), st.grid(4, min_column_width=140):
+        for code, (first, *others) in enumerate(spellings):
             name = bound(f"upload.name.{code}", dataset.classes[code], partial(rename, code))
             values = plain(first) + " and others" * bool(others)
             st.text_input(f"Name for {values}", max_chars=80, **name)
@@ -161,7 +166,7 @@ def _fault(session: Session, upload: Upload, error: InputError) -> None:
 
 
 def _state_of_upload(session: Session, upload: Upload) -> None:
-    dataset, in_use = upload.dataset, session.dataset
+    dataset, in_use = upload.dataset, session.dataset and session.table.alone(session.dataset)
     if upload.error:
         _fault(session, upload, upload.error)
     elif dataset and in_use and session.table.upload is upload and dataset.digest == in_use.digest:
@@ -176,6 +181,12 @@ def _state_of_upload(session: Session, upload: Upload) -> None:
 def _folded(upload: Upload, key: str, summary: str = "") -> DeltaGenerator:
     state = bound(key, upload.unfolded, partial(setattr, upload, "unfolded"), "expanded")
     return st.expander(f"How {plain(upload.name)} was read{summary}", **state)
+
+
+def layout_corrections(upload: Upload, key: str) -> None:
+    with _folded(upload, f"{key}.reading"):
+        if upload.unfolded:
+            _layout_controls(upload, key)
 
 
 def training_upload(session: Session) -> None:
@@ -218,6 +229,5 @@ def scoring_upload(session: Session, schema: Schema) -> Upload | None:
             upload.read(schema)
         if upload.error:
             st.error(plain(f"{upload.name}: {upload.error}"))
-        with _folded(upload, "scoring.reading"):
-            _layout_controls(upload, "scoring")
+        layout_corrections(upload, "scoring")
     return upload

@@ -5,32 +5,25 @@ from functools import partial
 
 import streamlit as st
 
-from banknote_lab.analysis.snippet import python_snippet
 from banknote_lab.charts.costs import cost_curves
 from banknote_lab.models import phrases
 from banknote_lab.runs.diagnosis import diagnose
 from banknote_lab.runs.run import Run
 from banknote_lab.runs.summary import course, threshold_sentence
-from banknote_lab.settings import AUTO_FIELDS, SPLIT_FIELDS, Settings, describe
-from banknote_lab.tables.export import to_csv
+from banknote_lab.settings import Settings, describe
 from banknote_lab.ui import controls, shell, widgets
-from banknote_lab.ui.panels.model_files import download_model
+from banknote_lab.ui.panels import trouble
+from banknote_lab.ui.panels.handover import hand_over
 from banknote_lab.ui.state.jobs import Job
 from banknote_lab.ui.state.session import Session
 from banknote_lab.ui.text import plain
 
-COMMON = (
-    "layers",
-    "activation",
-    "solver",
-    "learning_rate",
-    "epochs",
-    "batch_size",
-    "penalty",
-    "scaling",
-)
-ON_OTHER_PAGES = (*SPLIT_FIELDS, "terms")
-RARE = tuple(name for name in Settings.model_fields if name not in COMMON + ON_OTHER_PAGES)
+COMMON = ("layers", "solver", "learning_rate", "epochs")
+MORE = {
+    "The network": ("activation", "scaling", "members", "bins"),
+    "Against overfitting": ("penalty", "early_stopping", "validation_share", "patience"),
+    "The steps": ("batch_size", "momentum", "init", "seed", "tolerance", "class_weight"),
+}
 
 
 def _ending(session: Session, run: Run) -> str:
@@ -54,16 +47,14 @@ def _summary(session: Session, run: Run) -> None:
             f"**Test: {test.right_of} right ({phrases.percent(test.accuracy)}).** "
             f"Training: {training.right_of} ({phrases.percent(training.accuracy)})."
         )
-        if sentence := threshold_sentence(run):
-            st.caption(plain(sentence))
+        if sentences := " ".join(filter(None, [run.recipe, threshold_sentence(run)])):
+            st.markdown(plain(sentences))
     elif session.run:
         st.markdown("This is the diverged run's curve. Every other page keeps the working model.")
-    sentences = [f"Cost {course(run)} ({phrases.duration(run.seconds)})."]
-    sentences.append(_ending(session, run))
-    automatic = [name for name in AUTO_FIELDS if getattr(run.settings, name) == "auto"]
-    if chosen := [name for name in automatic if name not in run.resolved.ignored]:
-        choices = describe(run.resolved, chosen).replace("epochs", "epochs at most")
-        sentences.append(f"Auto chose: {choices}.")
+
+
+def _course(session: Session, run: Run) -> None:
+    sentences = [f"Cost {course(run)} ({phrases.duration(run.seconds)}).", _ending(session, run)]
     if run.settings.terms:
         sentences.append(f"It has {describe(run.settings, ['terms'])}, as chosen on Inside.")
     if session.table.outcome.from_cache:
@@ -74,27 +65,15 @@ def _summary(session: Session, run: Run) -> None:
 def _finished(session: Session, run: Run) -> None:
     with st.container(gap="xxsmall"):
         _summary(session, run)
+        _course(session, run)
     log = session.view.log_scale
     build = partial(cost_curves, run.train_costs, run.test_costs, log)
     widgets.chart(session, "Cost curves", build, log, run.key)
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         widgets.log_scale_toggle(session)
-        st.download_button(
-            "Curves as CSV",
-            lambda: to_csv(run.cost_table()),
-            "cost-curves.csv",
-            "text/csv",
-            on_click="ignore",
-            icon=":material/download:",
-        )
-    if run.diverged:
-        return
-    keep = st.expander("Keep this run: model file and Python", key="keep", on_change="rerun")
-    if keep.open:
-        with keep:
-            download_model(run.model, "train")
-            reading = session.table.readings.get(run.dataset.digest, {})
-            st.code(python_snippet(run, reading))
+        widgets.csv_button("Curves as CSV", run.cost_table, "cost-curves.csv")
+    if not run.diverged:
+        hand_over(session, run)
 
 
 def results(session: Session) -> None:
@@ -109,11 +88,11 @@ def results(session: Session) -> None:
         elif session.table.refused:
             st.error(plain(" ".join(why for _, why in session.table.refused.values())))
         elif outcome.failure:
-            st.error(plain(outcome.failure))
+            trouble.failure(session)
         elif run is None or (session.changes and not outcome.diverged):
             st.info(f"{shell.waiting_message(session)} Press Train.")
         if run and not job:
-            widgets.diagnosis(diagnose(run))
+            widgets.diagnosis(diagnose(run), session)
     if run and not job:
         _finished(session, run)
 
@@ -126,12 +105,21 @@ def top_bar(session: Session) -> None:
         )
 
 
+def _changed_out_of_sight(settings: Settings) -> list[str]:
+    folded = {name for names in MORE.values() for name in names} - settings.ignored
+    return [name for name in settings.differences(Settings()) if name in folded]
+
+
 def choices(session: Session) -> None:
     controls.setting_grid(session, COMMON)
     more = st.expander("More settings", key="more-settings", on_change="rerun")
     if more.open:
         with more:
-            controls.setting_grid(session, RARE)
+            for heading, names in MORE.items():
+                st.markdown(f"**{heading}**")
+                controls.setting_grid(session, names)
+    elif changed := _changed_out_of_sight(session.settings):
+        st.caption(f"Changed there: {describe(session.settings, changed)}.")
     # On a phone the Train button and the curves are by now a screen above.
     if st.button("Train with these settings", on_click=session.train, width="stretch"):
         widgets.scroll_into_view("h1", time.monotonic_ns())

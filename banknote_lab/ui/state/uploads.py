@@ -1,7 +1,7 @@
 """A visitor's file, and their corrections to how it is read. It lives in memory only."""
 
 import threading
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from banknote_lab.errors import InputError
@@ -99,7 +99,7 @@ class Upload:
                 self._schema = schema
                 self.correct_layout()
             try:
-                if self.table is None and self.error is None:
+                if self.unread:
                     self.table = open_table(
                         self.content, self.layout, self.name, schema=self._schema
                     )
@@ -122,7 +122,9 @@ class Upload:
             return self.dataset
 
     @property
+    def unread(self) -> bool:
+        return self.table is None and self.error is None
+
+    @property
     def keywords(self) -> dict[str, Any]:
-        """The arguments with which `read_dataset` reads it the same way."""
-        given = self._corrections(self.table) if self.table else {}
-        return {k: v for k, v in (given | asdict(self.layout)).items() if v is not None}
+        return {}

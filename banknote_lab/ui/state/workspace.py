@@ -2,17 +2,21 @@
 
 from dataclasses import dataclass, field
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from banknote_lab.errors import InputError
 from banknote_lab.models.model import Model
 from banknote_lab.runs.forecast import with_solver_chosen
 from banknote_lab.runs.run import Run, run_key
-from banknote_lab.settings import SPLIT_FIELDS, Settings, with_text
+from banknote_lab.runs.separate_test import with_test_file
+from banknote_lab.settings import SPLIT_FIELDS, STOPPING_FIELDS, Settings, with_text
 from banknote_lab.tables.dataset import Dataset
 from banknote_lab.ui.state.form import Form
 from banknote_lab.ui.state.links import Link, View
 from banknote_lab.ui.state.uploads import Upload
 from banknote_lab.ui.state.wishes import Wish
+
+SWAYING_THE_SOLVER = {"solver", "layers", "members", "bins", "terms", "features", *STOPPING_FIELDS}
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,15 @@ class Workspace:
     upload: Upload | None = None
     readings: dict[str, dict[str, Any]] = field(default_factory=dict)
     """By digest, the keywords with which `read_dataset` gives each of the upload's datasets."""
+    test_file: Upload | None = None
+    tests_on_file: bool = False
+    """Whether the visitor wants a test file in the split's place."""
+    test_fault: str = ""
+    """Why `test_file` does not fit the table."""
+    _parts: WeakKeyDictionary[Dataset, tuple[Dataset, Upload]] = field(
+        default_factory=WeakKeyDictionary
+    )
+    """What each dataset with a test file was made of, since an older run can bring it back."""
 
     settings: Settings = field(default_factory=Settings)
     """What the controls say, which may be ahead of the run on show."""
@@ -84,22 +97,24 @@ class Workspace:
         chosen = self.settings.features
         return [name for name in self.dataset.features if chosen is None or name in chosen]
 
-    @property
-    def ignored_settings(self) -> set[str]:
+    def ignored_settings(self, run: Run | None = None) -> set[str]:
+        """A run much like the settings knows what `auto` comes to. Otherwise it is forecast."""
         assert self.dataset is not None
+        if run and SWAYING_THE_SOLVER.isdisjoint(self.settings.differences(run.settings)):
+            return self.settings.changed(solver=run.resolved.solver).ignored
         return with_solver_chosen(self.dataset, self.settings).ignored
 
     def adopt(self, settings: Settings) -> None:
         self.settings, self.refused = settings, {}
 
-    def type_setting(self, name: str, text: str) -> None:
+    def type_setting(self, name: str, text: str, run: Run | None = None) -> None:
         self.refused.pop(name, None)
         try:
             self.settings = with_text(self.settings, name, text)
         except InputError as error:
             self.refused[name] = (text, str(error))
         # A disabled field cannot be corrected, so its fault must not hold up training.
-        for ignored in self.ignored_settings:
+        for ignored in self.ignored_settings(run):
             self.refused.pop(ignored, None)
         self.split_is_own |= name in SPLIT_FIELDS
 
@@ -115,6 +130,33 @@ class Workspace:
         every = len(used) in (0, self.dataset.features.shape[1])
         self.settings = self.settings.changed(features=None if every else used)
 
+    def pick_split(self, kind: str, column: str | None = None) -> None:
+        """`kind` is a value of `Settings.split`, or "file"."""
+        self.tests_on_file, self.split_is_own = kind == "file", True
+        split = "auto" if self.tests_on_file else kind
+        self.settings = self.settings.changed(split=split, split_column=column)
+
+    def alone(self, dataset: Dataset) -> Dataset:
+        """A version of the table, without the test file that it may have."""
+        return self._parts[dataset][0] if dataset in self._parts else dataset
+
+    def with_test_file(self, dataset: Dataset) -> Dataset:
+        """A version of the table, with the test file if that is wanted and fits, or else alone."""
+        alone, file, self.test_fault = self.alone(dataset), self.test_file, ""
+        if file is None or not self.tests_on_file:
+            return alone
+        file.read(alone.schema)
+        if file.table is None:
+            self.test_fault = str(file.error)
+            return alone
+        try:
+            both = with_test_file(alone, file.table)
+        except InputError as error:
+            self.test_fault = str(error)
+            return alone
+        self._parts[both] = alone, file
+        return both
+
     def revise(self, dataset: Dataset) -> None:
         """Take another version of the table, and keep the choices that still apply."""
         assert self.dataset is not None
@@ -127,6 +169,17 @@ class Workspace:
                 self.form = Form()
         self.dataset = dataset
         self.pick_features(set(dataset.features) - dropped)
+        if self.settings.split_column not in (
+            None,
+            *dataset.ids,
+            *dataset.dates,
+            *dataset.features,
+        ):
+            self.settings = self.settings.changed(split="auto", split_column=None)
+        if dataset in self._parts:
+            self.test_file, self.tests_on_file, self.test_fault = self._parts[dataset][1], True, ""
+        elif self.test_file and not self.test_fault:
+            self.tests_on_file = False
 
 
 def _has_own_split(settings: Settings) -> bool:

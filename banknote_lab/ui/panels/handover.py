@@ -1,0 +1,53 @@
+"""What a visitor can take away of a run: a report, the model, and the code that repeats it."""
+
+from functools import partial
+from typing import Literal
+
+import streamlit as st
+
+from banknote_lab.analysis.snippet import python_snippet
+from banknote_lab.report import report_html
+from banknote_lab.runs.run import Run
+from banknote_lab.ui.panels.model_files import download_model
+from banknote_lab.ui.state.session import Session
+from banknote_lab.ui.state.workspace import Workspace
+
+
+def compared_runs(session: Session, table: Workspace) -> dict[int, Run]:
+    """One table's runs by their numbers, each at the threshold that it would be shown at."""
+    return {
+        entry.number: entry.run if entry.run.diverged else entry.as_shown
+        for entry in session.runs
+        if entry.table is table
+    }
+
+
+def report_button(session: Session, look: Literal["secondary", "tertiary"] = "secondary") -> None:
+    """The report is only made on a click."""
+    assert session.run is not None
+    st.download_button(
+        "Download the report",
+        partial(report_html, session.run, compared_runs(session, session.table)),
+        "banknote-lab-report.html",
+        "text/html",
+        on_click="ignore",
+        type=look,
+        icon=":material/description:",
+    )
+
+
+def hand_over(session: Session, run: Run) -> None:
+    with st.container(border=True):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            report_button(session)
+            st.caption("One page of scores, charts and settings. It holds none of your rows.")
+        more = st.expander(
+            "The model file, and Python that repeats this run",
+            key="keep",
+            on_change="rerun",
+            type="compact",
+        )
+        if more.open:
+            with more:
+                download_model(run.model, "train")
+                st.code(python_snippet(run))
