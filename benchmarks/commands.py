@@ -15,8 +15,9 @@ from pathlib import Path
 
 import pandas as pd
 
-SIZES = (2_000, 50_000, 500_000)
-LARGEST_PEER_TRAINING = 50_000
+SMALL, LARGEST_PEER_TRAINING, LARGE = 2_000, 50_000, 500_000
+
+Job = Callable[[], object]
 
 
 def peer_train(table: str, model: str) -> None:
@@ -51,49 +52,58 @@ def our_train(table: str, model: str) -> None:
     train(read_dataset(table)).model.save(model)
 
 
-def our_classify(table: str, model: str) -> None:
-    from banknote_lab import Model, read_table
+def our_classify(table: str, model: str, reasons: bool = False) -> None:
+    from banknote_lab import Model
     from banknote_lab.analysis.scoring import score_table
     from banknote_lab.tables.export import to_csv
 
-    to_csv(score_table(Model.load(model), read_table(table)).table)
+    to_csv(score_table(Model.load(model), table, reasons=reasons).table)
 
 
-def _command(*arguments: str) -> Callable[[], object]:
+def _command(*arguments: str) -> Job:
     return partial(
         subprocess.run, [sys.executable, "-m", *arguments], check=True, capture_output=True
     )
 
 
-def _rows(folder: Path) -> Iterator[list[str]]:
+def _jobs(table: str, folder: Path) -> dict[str, list[Job]]:
+    """Our way to do each, and then the peer's if it has one."""
+    from banknote_lab import read_dataset, train
+
+    ours, theirs, out = (str(folder / name) for name in ("model.json", "model.pickle", "out"))
+    lab = partial(_command, "banknote_lab")
+    peer = partial(_command, "benchmarks.commands", "--peer")
+    run = train(read_dataset(table))
+    return {
+        "train, Python": [partial(our_train, table, ours), partial(peer_train, table, theirs)],
+        "train, command": [lab("train", table, "--out", ours), peer("train", table, theirs)],
+        "train with a report, command": [lab("train", table, "--report", out)],
+        "report, Python": [partial(run.save_report, out)],
+        "classify, Python": [
+            partial(our_classify, table, ours),
+            partial(peer_classify, table, theirs),
+        ],
+        "classify, command": [lab("classify", ours, table), peer("classify", table, theirs)],
+        "classify with reasons, Python": [partial(our_classify, table, ours, reasons=True)],
+        "classify with reasons, command": [lab("classify", ours, table, "--reasons")],
+        "export, Python": [partial(run.model.save_onnx, out)],
+        "export, command": [lab("export", ours, out)],
+    }
+
+
+def _rows(folder: Path, sizes: list[int]) -> Iterator[list[str]]:
     from benchmarks.samples import write_table
     from benchmarks.timing import format_seconds, median_seconds
 
-    ours, theirs = str(folder / "model.json"), str(folder / "model.pickle")
-    for size in SIZES:
+    for size in sizes:
         table = str(write_table(folder / "table.csv", size, seed=8))
-        peer = partial(_command, "benchmarks.commands", "--peer")
-        jobs: dict[str, list[Callable[[], object]]] = {
-            "train, Python": [partial(our_train, table, ours), partial(peer_train, table, theirs)],
-            "train, command": [
-                _command("banknote_lab", "train", table, "--out", ours),
-                peer("train", table, theirs),
-            ],
-            "classify, Python": [
-                partial(our_classify, table, ours),
-                partial(peer_classify, table, theirs),
-            ],
-            "classify, command": [
-                _command("banknote_lab", "classify", ours, table),
-                peer("classify", table, theirs),
-            ],
-        }
-        for job, (our_way, their_way) in jobs.items():
-            rivals = {"ours": our_way, "peer": their_way}
-            if job.startswith("train") and size > LARGEST_PEER_TRAINING:
-                del rivals["peer"]
-            times = median_seconds(rivals, rounds=3)
-            against = ["not run", ""]
+        for job, ways in _jobs(table, folder).items():
+            rivals = dict(zip(("ours", "peer"), ways, strict=False))
+            is_slow = job.startswith("train") and size > SMALL
+            if is_slow and size > LARGEST_PEER_TRAINING:
+                rivals.pop("peer", None)
+            times = median_seconds(rivals, rounds=1 if is_slow else 3)
+            against = ["not run" if ways[1:] else "", ""]
             if "peer" in times:
                 against = [format_seconds(times["peer"]), f"{times['peer'] / times['ours']:.1f}×"]
             yield [job, f"{size:,}", format_seconds(times["ours"]), *against]
@@ -102,7 +112,11 @@ def _rows(folder: Path) -> Iterator[list[str]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peer", nargs=3, help=argparse.SUPPRESS)
-    if peer := parser.parse_args().peer:
+    parser.add_argument(
+        "--rows", nargs="+", type=int, default=[SMALL, LARGEST_PEER_TRAINING, LARGE]
+    )
+    options = parser.parse_args()
+    if peer := options.peer:
         {"train": peer_train, "classify": peer_classify}[peer[0]](*peer[1:])
         return
     # Imported late, so that the peer's command does not pay for the benchmark's libraries.
@@ -111,7 +125,7 @@ def main() -> None:
     print(describe_machine())
     with tempfile.TemporaryDirectory() as folder:
         header = ["job", "rows", "ours", "pandas and scikit-learn", "speed-up"]
-        print_table("From file to file", header, _rows(Path(folder)))
+        print_table("From file to file", header, _rows(Path(folder), options.rows))
 
 
 if __name__ == "__main__":

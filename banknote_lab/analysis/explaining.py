@@ -7,16 +7,21 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from banknote_lab.models.encoding import Values
+from banknote_lab.models.encoding import Encoder, Values
 from banknote_lab.models.inputs import CategoryInput
-from banknote_lab.models.metrics import Chances, log_loss
-from banknote_lab.models.model import Model
+from banknote_lab.models.metrics import Chances, Codes, log_loss
+from banknote_lab.models.model import BLOCK_CELLS, Model
 from banknote_lab.models.stand_ins import DRAWS
 from banknote_lab.progress import Progress
 from banknote_lab.runs.run import Run
 from banknote_lab.runs.splits import Rows
+from nn.activations import ACTIVATIONS, Array
+from nn.network import Network
+from nn.speed.threads import one_blas_thread
 
 EXACT_FEATURES = 10
+SHAPLEY_BUDGET = 5e8
+"""Multiplications, which take about a twentieth of a second."""
 IMPORTANCE_ROWS = 2000
 IMPORTANCE_REPEATS = 5
 
@@ -75,11 +80,11 @@ def shapley(run: Run, row: Values) -> Shapley:
     """Each feature's push on `explained_class`, against as many training rows as answer at once."""
     model, features = run.model, len(row)
     exact, place = features <= EXACT_FEATURES, explained_class(model, row)
-    cost_of_row = model.network.parameters.size + 500
+    cost_of_row = model.network.parameters.size + 8000  # What a row costs in any network.
     if model.encoder.unknown(row).any():
         cost_of_row *= DRAWS // 2  # Half of the mixed rows need stand-ins.
     trials = 2**features if exact else 2 * (features + 1)
-    limit = int(np.clip(5e7 / (cost_of_row * trials), 32 if exact else 4, 2000))
+    limit = int(np.clip(SHAPLEY_BUDGET / (cost_of_row * trials), 32 if exact else 4, 2000))
     background = run.values(run.sample(run.split.train, limit))
     method = exact_shapley if exact else sampled_shapley
     return method(lambda values: model.chances(values)[:, place], row, background)
@@ -123,23 +128,45 @@ def nearest_rows(run: Run, row: Values, count: int = 5) -> tuple[Rows, Values]:
     return run.split.train[best], np.sqrt(squares[best])
 
 
+@one_blas_thread()
 def permutation_importance(run: Run, progress: Progress) -> pd.DataFrame:
-    """How much the test cost rises when one feature is shuffled: its mean and spread."""
-    model, rows = run.model, run.sample(run.split.test, IMPORTANCE_ROWS)
-    values, codes = run.values(rows), run.dataset.codes[rows]
+    """How much the test cost rises when one feature is shuffled: its mean and spread.
 
-    def cost() -> float:
-        return log_loss(codes, model.chances(values))
-
-    intact, random = cost(), np.random.default_rng(0)
+    Only that feature's part of the first layer's sums is worked out again, so the time grows with
+    the number of features and not with its square. What is unknown takes its feature's `fill`.
+    """
+    encoder, network = run.model.encoder, run.model.network
+    rows = run.sample(run.split.test, IMPORTANCE_ROWS)
+    values, codes, owners = run.values(rows), run.dataset.codes[rows], encoder.owners
+    W, b = network.coefs[0].mT, network.intercepts[0][..., None]
+    blocks = np.array_split(values, len(values) * encoder.width // BLOCK_CELLS + 1)
+    sums = np.concatenate([W @ encoder.encode(block).T for block in blocks], axis=-1) + b
+    intact, random = _cost_after(network, sums.copy(), codes), np.random.default_rng(0)
     rises = np.empty((values.shape[1], IMPORTANCE_REPEATS))
-    for index, column in enumerate(values.T):
+    for index in range(values.shape[1]):
         progress.advance(index / values.shape[1], "Shuffling each feature")
         progress.raise_if_stopped()
-        original = column.copy()
+        # Extra inputs are made from two features at once.
+        terms = encoder.terms if encoder.terms and index in encoder.numeric[:2] else ()
+        needed = encoder.numeric[:2] if terms else [index]
+        part = Encoder(inputs=tuple(encoder.inputs[each] for each in needed), terms=terms)
+        weights = W[..., np.isin(owners, needed + [-1] * bool(terms))]
+        shuffled = values[:, needed]
+        before = part.encode(shuffled)
         for repeat in range(IMPORTANCE_REPEATS):
-            column[:] = random.permutation(original)
-            rises[index, repeat] = cost() - intact
-        column[:] = original
+            shuffled[:, needed.index(index)] = random.permutation(values[:, index])
+            changed = weights @ (part.encode(shuffled) - before).T
+            changed += sums
+            rises[index, repeat] = _cost_after(network, changed, codes) - intact
     table = pd.DataFrame({"rise": rises.mean(axis=1), "spread": rises.std(axis=1)})
-    return table.set_axis(model.encoder.names).sort_values("rise", ascending=False)
+    return table.set_axis(encoder.names).sort_values("rise", ascending=False)
+
+
+@np.errstate(over="ignore")
+def _cost_after(network: Network, Z: Array, codes: Codes) -> float:
+    """The log loss that follows from the first layer's sums, which are written over."""
+    for W in network.weights[1:]:
+        Z = W[..., :-1] @ ACTIVATIONS[network.activation].function(Z, Z)
+        Z += W[..., -1:]
+    by_member = network.output.probabilities(Z).reshape(-1, network.classes, len(codes))
+    return log_loss(codes, by_member.mean(axis=0).T)

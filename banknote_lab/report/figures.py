@@ -47,7 +47,7 @@ def of_scores(run: Run, progress: Progress) -> list[Chart]:
             _chart(
                 "ROC curve",
                 evaluation.roc_curve(run),
-                "Each point is one threshold. The nearer the top left corner, the better.",
+                "A class against the rest, at every threshold. The nearer the top left, the better.",
             ),
             _chart(
                 "Precision and recall",
@@ -55,6 +55,9 @@ def of_scores(run: Run, progress: Progress) -> list[Chart]:
                 "The nearer the top right, the better. It tells more when a class is rare.",
             ),
         ]
+    if run.ranking.curves and run.seeks_rare_class:
+        caption = "How much of the rare class is found by checking only the likeliest rows."
+        charts.append(_chart("Gains", evaluation.gains_chart(run), caption))
     importance = _chart(
         "What the model relies on",
         evaluation.importance_bars(permutation_importance(run, progress)),

@@ -3,6 +3,7 @@ import pytest
 
 from banknote_lab import Settings, bundled_dataset, train
 from banknote_lab.analysis import explaining
+from banknote_lab.models.metrics import log_loss
 from banknote_lab.progress import Progress
 
 
@@ -56,3 +57,17 @@ def test_what_if_tries_each_category(loans_run):
     by_name = {model.encoder.inputs[3].text(v): p for v, p in zip(tried, probability, strict=True)}
     assert by_name["rent"] > by_name["own"]
     assert probability[int(row[3])] == pytest.approx(loans_run.chances[50, 1])
+
+
+@pytest.mark.parametrize("changes", [{"layers": ()}, {"members": 2, "bins": 4, "terms": ("xy",)}])
+def test_importance_is_what_shuffling_and_classifying_again_gives(plants, changes):
+    run = train(plants, Settings(epochs=10, **changes))
+    values, codes = run.values(run.split.test), plants.codes[run.split.test]
+    intact, random = log_loss(codes, run.model.chances(values)), np.random.default_rng(0)
+    found = explaining.permutation_importance(run, Progress())["rise"]
+    for index, name in enumerate(run.model.encoder.names):
+        shuffled, costs = values.copy(), []
+        for _ in range(explaining.IMPORTANCE_REPEATS):
+            shuffled[:, index] = random.permutation(values[:, index])
+            costs.append(log_loss(codes, run.model.chances(shuffled)))
+        assert found[name] == pytest.approx(np.mean(costs) - intact)

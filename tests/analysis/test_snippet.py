@@ -56,6 +56,6 @@ def test_the_lines_read_the_test_file_as_it_was_read(loans_file):
 
 def test_the_lines_test_a_generated_table_on_a_frame():
     other = bundled_dataset("moons", noise=0.1, rows=60)
-    rows = other.features.assign(**{other.schema.label.header: other.labels})
+    rows = other.features.assign(**{other.schema.label.header: other.codes})
     run = train(bundled_dataset("moons", noise=0.3, rows=80), Settings(epochs=2), test=rows)
     assert_repeats(run, test_table=rows)

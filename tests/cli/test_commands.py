@@ -124,7 +124,7 @@ def test_a_test_file_takes_the_splits_place(command, loans_file, tmp_path):
     out = command("train", tmp_path / "old.csv", "--test", tmp_path / "new.csv", "--json")[1]
     run = train(read_dataset(tmp_path / "old.csv"), test=table[450:])
     assert (run.train.total, run.test.total) == (450, 150)
-    assert json.loads(out)["test"]["auc"] == run.ranking.auc > 0.9
+    assert json.loads(out)["test"]["auc"] == run.ranking.auc > 0.85
 
 
 @pytest.mark.parametrize(

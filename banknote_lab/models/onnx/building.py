@@ -136,4 +136,4 @@ def _stand_ins(imputer: Imputer, values: Tensor) -> Tensor:
     odds = sum(evidence[1:], evidence[0]) * imputer.trust + imputer.log_sizes
     reached = odds.then("Softmax").then("CumSum", 1).new_axis(1)
     groups = (reached < LEVELS[:, None]).as_index().over(2, "Sum")
-    return (groups * DRAWS + np.arange(DRAWS)).look_up_in(np.vstack(imputer.draws))
+    return (groups * DRAWS + np.arange(DRAWS)).look_up_in(np.concatenate(imputer.draws))
