@@ -12,7 +12,7 @@ from banknote_lab.models.encoding import TERMS, Encoder, Values
 from banknote_lab.models.grouping import groups_of
 from banknote_lab.models.metrics import Codes, Floats
 from banknote_lab.models.model import BLOCK_CELLS, Model
-from banknote_lab.models.stand_ins import DRAWS
+from banknote_lab.models.stand_ins import DRAWS, LEVELS
 from nn.activations import ACTIVATIONS, Array
 
 TYPICAL_ROWS = 8
@@ -27,7 +27,7 @@ class Attribution:
         self._model, network = model, model.network
         coefs = [W.reshape(-1, *W.shape[-2:]) for W in network.coefs]
         biases = [b.reshape(-1, b.shape[-1], 1) for b in network.intercepts]
-        first = np.hstack(coefs[0])  # (inputs, members × units)
+        first = np.concatenate(coefs[0], axis=1)  # (inputs, members × units)
         self.block_rows = max(BLOCK_CELLS // max(first.shape), DRAWS)
 
         typical, self._shares = _typical_rows(model, first)
@@ -43,7 +43,7 @@ class Attribution:
         self._typical_passes = [self._forward(X) for X in offsets]
         self._typical_sums = [self._by_feature(self._first * X[self._inputs]) for X in offsets]
 
-    def pushes(self, values: Values, classes: Codes) -> Floats:
+    def pushes(self, values: Values, classes: Codes) -> Array:
         """Rows × features. A row's add up to its class's probability, less a typical row's."""
         X = (self._encoded(values) - self._mean).T.astype(np.float32)
         sums, outputs, logs = self._forward(X)
@@ -77,7 +77,9 @@ class Attribution:
         step = self.block_rows // DRAWS
         for start in range(0, len(incomplete) * self._model.stand_ins.averaged, step):
             rows = incomplete[start : start + step]
-            completed = encoder.encode(np.vstack(self._model.imputer.completions(values[rows])))
+            completed = encoder.encode(
+                np.concatenate(self._model.imputer.completions(values[rows]))
+            )
             encoded[rows] = completed.reshape(len(rows), DRAWS, -1).mean(axis=1)
         return encoded
 
@@ -103,9 +105,20 @@ def _output_slopes(logs: Floats, other_logs: Floats, is_class: Array) -> Floats:
     return own * (is_class - means / means.sum(axis=1, keepdims=True))
 
 
+def _stand_in_rows(model: Model) -> Values:
+    """Rows like the training rows, with gaps where the model learned from gaps."""
+    encoder, draws = model.encoder, model.imputer.draws.copy()
+    turns = np.random.default_rng(0).permuted(np.tile(LEVELS, (len(encoder.numeric), 1)), axis=1)
+    for group, rows in zip(model.stand_ins.groups, draws, strict=True):
+        for index, share, levels in zip(encoder.numeric, group.gaps, turns, strict=False):
+            if encoder.inputs[index].learned_gaps:
+                rows[levels < share, index] = np.nan
+    return np.concatenate(draws)
+
+
 def _typical_rows(model: Model, first_layer: Floats) -> tuple[Floats, Floats]:
     """Mean inputs of the stand-ins that the network sees alike, and their shares of all rows."""
-    values = np.vstack(model.imputer.draws)
+    values = _stand_in_rows(model)
     encoded, sizes = model.encoder.encode(values), np.exp(model.imputer.log_sizes).repeat(DRAWS)
     likeliest = model.chances(values).argmax(axis=1)
     groups = groups_of(encoded @ first_layer, likeliest, TYPICAL_ROWS, 1)
@@ -120,7 +133,7 @@ def _inputs_by_feature(encoder: Encoder) -> tuple[Array, Floats, Array]:
     """
     owners = encoder.owners
     listed = [(owner, place, 1.0) for place, owner in enumerate(owners) if owner >= 0]
-    for place, term in zip(np.flatnonzero(owners < 0), encoder.terms, strict=True):
+    for place, term in zip(np.flatnonzero(owners < 0).tolist(), encoder.terms, strict=True):
         pairs = zip(("{x}", "{y}"), encoder.numeric, strict=False)
         used = [feature for mark, feature in pairs if mark in TERMS[term][0]]
         listed += [(feature, place, 1 / len(used)) for feature in used]

@@ -28,7 +28,7 @@ def _file(name: str, variable: str) -> str:
     return variable if name == UNNAMED else repr(name)
 
 
-def python_snippet(run: Run, reading: Mapping[str, Any] | None = None) -> str:
+def python_snippet(run: Run) -> str:
     dataset, training = run.dataset, ["dataset", "settings"]
     if bundled := dataset.bundled or dataset.read_with.get("bundled"):
         source = _call("bundled_dataset", [repr(bundled)], dataset.generated_with)

@@ -40,6 +40,8 @@ class Group(Stored):
     spreads: tuple[Positive, ...]
     shares: tuple[tuple[Positive, ...], ...]
     """For each categorical feature: how common each of its inputs is."""
+    gaps: tuple[Annotated[float, Field(ge=0, le=1)], ...] = ()
+    """For each numeric feature: how often it is missing. Version 1 does not say."""
 
     @property
     def shape(self) -> tuple[int, int, tuple[int, ...]]:
@@ -81,6 +83,7 @@ class StandIns(Stored):
                 means=numbers[rows].mean(axis=0).clip(low, high).tolist(),
                 spreads=np.hypot(numbers[rows].std(axis=0), LEAST_SPREAD * scale).tolist(),
                 shares=tuple((each / each.sum()).round(8).tolist() for each in counts),
+                gaps=np.isnan(values[rows][:, encoder.numeric]).mean(axis=0).round(3).tolist(),
             )
 
         members = groups_of(np.hstack([points, *one_hots]), codes, MOST_GROUPS, FEWEST_ROWS)

@@ -63,6 +63,7 @@ def of_scores(run: Run, progress: Progress) -> list[Chart]:
         evaluation.importance_bars(permutation_importance(run, progress)),
         "Each feature is shuffled in turn. Features that repeat each other can both look "
         "unimportant, and to be relied on is not to be a cause.",
+        wide=True,
     )
     return [*charts, importance]
 

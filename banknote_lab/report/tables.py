@@ -77,4 +77,11 @@ def settings(run: Run) -> dict[str, str]:
 def comparison(runs: Mapping[int, Run], current: Run) -> pd.DataFrame:
     named = {f"{n} (this one)" if run is current else str(n): run for n, run in runs.items()}
     table = _as_text(comparison_table(named, current))
+    # A column for each setting would not fit on paper.
+    varied = table.filter([title(name) for name in Settings.model_fields])
+    differences = [
+        "; ".join(f"{name.lower()} {value}" for name, value in row.items() if value != "–")
+        for row in varied.to_dict("records")
+    ]
+    table = table.drop(columns=varied.columns).assign(Settings=differences)
     return table.loc[:, (table != "").any()]

@@ -29,7 +29,14 @@ def test_it_says_all_that_the_pages_do(request, name):
     run = request.getfixturevalue(name)
     summary, text = Summary.of(run), words(own_part(run))
     scores = [part for score in (*summary.headline, *summary.scores) for part in score]
-    sentences = [summary.split, summary.recipe, summary.network, summary.cost, summary.outcome, *summary.caveats]
+    sentences = [
+        summary.split,
+        summary.recipe,
+        summary.network,
+        summary.cost,
+        summary.outcome,
+        *summary.caveats,
+    ]
     for said in (*scores, *sentences, *run.task.classes, python_snippet(run)):
         assert " ".join(said.split()) in text
     assert "The runs compared" not in text
