@@ -3,7 +3,7 @@ import streamlit as st
 from banknote_lab.ui import shell, widgets
 from banknote_lab.ui.panels.classify_file import scoring_panel
 from banknote_lab.ui.panels.form import entry_form
-from banknote_lab.ui.panels.model_files import model_file_panel
+from banknote_lab.ui.panels.model_files import model_file_panel, scorecard
 from banknote_lab.ui.panels.verdict import verdict_panel
 
 session = shell.enter_page()
@@ -13,6 +13,8 @@ if model is None:
     shell.require_run(session, "The form needs a model.")
     st.stop()
 
+if session.table.loaded:
+    scorecard(model)
 name, tab = widgets.open_tab(session, "classify")
 with tab:
     if name == "model":
@@ -27,8 +29,9 @@ with tab:
             verdict_panel(session, model)
         if model.schema.banknotes:
             st.caption(
-                "These four numbers come from a wavelet transform that was never published, so "
-                "they cannot be measured from a photo. This is a lesson, not a forgery detector."
+                "The first three numbers describe a wavelet transform, which picks out the fine "
+                "detail in a note's image. Its settings were never published, so they cannot be "
+                "measured from a photo. This is a lesson, not a forgery detector."
             )
 
 shell.next_steps(evaluate="How good is this model?", train="Train your own")

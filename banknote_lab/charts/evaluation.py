@@ -32,13 +32,13 @@ def confusion_matrix(tally: Tally, task: Task) -> go.Figure:
         "z": shades.astype(np.float32),
         "zmin": -1,
         "zmax": 1,
-        "colorscale": style.two_sided(style.ALERT, style.TEAL, 0.5 if numbered else 1),
+        "colorscale": _wrong_to_right(0.5 if numbered else 1),
         "showscale": False,
         "customdata": counts,
         "hovertemplate": "%{customdata:,} of %{y}<br>called %{x}<extra></extra>",
-        **dict.fromkeys(("xgap", "ygap"), 12 // size),
+        **dict.fromkeys(("xgap", "ygap"), max(12 // size, 1)),
     }
-    font = {"size": int(np.clip(20 - size, 10, 16))}
+    font = {"size": min(22 - size, 16)}
     labels = [
         {"x": x, "y": y, "text": text, "showarrow": False, "font": font}
         for (y, x), count in np.ndenumerate(counts)
@@ -57,6 +57,18 @@ def confusion_matrix(tally: Tally, task: Task) -> go.Figure:
         annotations=labels,
         margin={"l": 48, "r": 8, "t": 28, "b": 48, "pad": 2},
     )
+
+
+def _wrong_to_right(opacity: float) -> list[tuple[float, str]]:
+    """An empty cell is faintly grey, which leads the eye along its row."""
+    stops = (
+        (0, style.ALERT, opacity),
+        (0.499, style.ALERT, 0.1),
+        (0.5, style.GREY, 0.09),
+        (0.501, style.TEAL, 0.1),
+        (1, style.TEAL, opacity),
+    )
+    return [(place, style.faded(colour, strength)) for place, colour, strength in stops]
 
 
 def _cell_text(count: int, name: str, classes: int) -> str:
@@ -87,7 +99,7 @@ def _trade_off(
     curves = run.ranking.curves
     drawn = sorted(sorted(curves, key=lambda place: curves[place].auc)[: style.DISTINCT_CLASSES])
     lines = [
-        style.class_line(*_thinned(*along(curves[place])), run.task.classes[place], place)
+        style.class_line(*_thinned(*along(curves[place])), run.task.worded[place], place)
         for place in drawn
     ]
     x, y = np.array([now(run.test.against_the_rest(place)) for place in drawn]).T

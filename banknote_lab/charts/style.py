@@ -47,15 +47,11 @@ def faded(colour: str, opacity: float) -> str:
     return f"{colour}{round(255 * opacity):02x}"
 
 
-def two_sided(low: str, high: str, opacity: float) -> list[list[Any]]:
-    """A colour scale that is clear in the middle, and so suits either background."""
-    stops = ((0, low, opacity), (0.5, low, 0), (0.5, high, 0), (1, high, opacity))
-    return [[place, faded(colour, strength)] for place, colour, strength in stops]
-
-
 def text(words: str, limit: int = 40) -> str:
     """Users' text, which Plotly would otherwise read as HTML or as a template."""
-    clipped = words if len(words) <= limit else words[: limit - 1] + "…"
+    # The middle goes, since long names often differ only at the end.
+    tail = limit // 3
+    clipped = words if len(words) <= limit else f"{words[: limit - tail - 1]}…{words[-tail:]}"
     return html.escape(clipped, quote=False).replace("%{", "%&#123;")
 
 

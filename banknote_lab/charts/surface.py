@@ -22,7 +22,7 @@ def _shading(task: Task, plane: Plane) -> Trace:
     scale = [
         [(code + end) / size, style.faded(style.class_colour(code), opacity)]
         for code in range(size)
-        for end, opacity in ((0, 0), (1, 0.45))
+        for end, opacity in ((0, 0), (1, 0.34))
     ]
     heights = called + (1 - _BAND) / 2 + _BAND * task.margin(plane.chances)
     names = np.array([style.text(name, 24) for name in task.worded])

@@ -75,9 +75,12 @@ class Tally:
         cleared = self.total - found - missed - false_alarms
         return TwoClassTally(((cleared, false_alarms), (missed, found)))
 
+    @property
+    def classes_present(self) -> list[int]:
+        return np.flatnonzero(self._counts.sum(axis=1)).tolist()
+
     def _mean(self, score: str) -> float:
-        present = np.flatnonzero(self._counts.sum(axis=1))
-        scores = [getattr(self.against_the_rest(int(place)), score) for place in present]
+        scores = [getattr(self.against_the_rest(place), score) for place in self.classes_present]
         return _share(float(np.nansum(scores)), len(scores))  # A class never called scores 0.
 
     @property

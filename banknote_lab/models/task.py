@@ -7,7 +7,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
@@ -29,6 +29,7 @@ from banknote_lab.tables.schema import Schema
 
 RARE_SHARE = 0.2
 LOW_RECALL = 0.8
+CONTENDERS = 4
 
 
 class Score(NamedTuple):
@@ -47,6 +48,9 @@ class Task(ABC):
     """What one row is called."""
     threshold: float | None = None
     """The probability above which the positive class is answered, if there is such a class."""
+
+    averages_classes: ClassVar[bool] = False
+    """Whether the scores are means over the classes, which hide how each one fares."""
 
     @staticmethod
     def of(classes: Sequence[str], schema: Schema) -> "Task":
@@ -109,6 +113,10 @@ class Task(ABC):
     def rival(self, place: int) -> int | None:
         """The class that gains all that this one loses, if there is just one."""
         return None
+
+    def contenders(self, chances: Floats) -> list[int]:
+        """One row's likeliest classes, where the answer's probability does not tell them."""
+        return []
 
     def cell_name(self, true: int, called: int) -> str:
         """What such rows of the confusion matrix are known as, if anything."""
@@ -237,6 +245,8 @@ class TwoClasses(Task):
 class ManyClasses(Task):
     """The likeliest class is the answer."""
 
+    averages_classes = True
+
     @property
     def sought(self) -> range:
         return range(len(self.classes))
@@ -266,6 +276,9 @@ class ManyClasses(Task):
 
     def tally_of(self, matrix: Matrix, independent: float | None = None) -> Tally:
         return Tally(matrix, independent)
+
+    def contenders(self, chances: Floats) -> list[int]:
+        return np.argsort(-chances, kind="stable")[:CONTENDERS].tolist()
 
     def class_columns(self, chances: Chances) -> dict[str, Floats]:
         return {f"probability: {name}": chances[:, at] for at, name in enumerate(self.classes)}

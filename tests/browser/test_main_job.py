@@ -44,7 +44,7 @@ def test_from_a_deep_link_on_a_fresh_server_to_two_verdicts(visit):
 def test_the_form_names_faults_and_strangers_and_takes_a_line(visit, url):
     visitor = visit(f"{url}/classify")
     fault = visitor.classify(**GENUINE | {"variance": "", "kurtosis": "abc"})
-    assert "variance is blank" in fault
+    assert "variance" not in fault  # A blank is a gap, as in a file.
     assert "kurtosis is “abc”" in fault
     stranger = visitor.classify(variance="6", skewness="12", kurtosis="17", entropy="2")
     assert "unlike any note the model has seen" in stranger
@@ -100,9 +100,13 @@ def test_a_typed_test_row_gets_its_probability_and_the_threshold_drives_both(vis
     first = visitor.cells()[1]
     row = int(first[1]) - 1
     assert first[2] == "Forged"
-    visitor.type("Or say how many false alarms a missed forgery costs", "19")
+    visitor.press("Set a goal")
+    cost = visitor.page.get_by_label("Or say how many false alarms a missed forgery costs")
+    cost.fill("19")
+    cost.press("Enter")
     visitor.sees("Found 127 of 127")
     visitor.sees("The threshold is 0.05, since a miss costs 19 false alarms")
+    visitor.page.keyboard.press("Escape")
     visitor.go("Classify")
     verdict = visitor.classify(**entry_of_row(textbook.model, textbook.dataset, row))
     assert f"Probability of Forged: {phrases.chance(textbook.chances[row, 1])}" in verdict
@@ -162,6 +166,7 @@ def test_a_downloaded_model_classifies_alone(visit, url, recommended, tmp_path):
     other.sees("Moons")
     other.upload(saved)
     other.sees("Model from a file")
+    other.sees("When it was tested it got 275 of 275 right")
     assert other.classify(**FORGED).startswith("Forged")
     other.sees("they need the training rows")
     other.go("Evaluate")

@@ -8,6 +8,7 @@ import streamlit as st
 from banknote_lab.analysis.scoring import Scored, score_table
 from banknote_lab.models.model import Model
 from banknote_lab.tables.export import to_csv
+from banknote_lab.ui.binding import bound
 from banknote_lab.ui.panels.reading import scoring_upload, show_notes
 from banknote_lab.ui.state.session import Session
 from banknote_lab.ui.text import plain
@@ -17,8 +18,28 @@ PREVIEW_ROWS = 500
 QUICK_CELLS = 200_000
 
 
+def _preview(model: Model, scored: Scored) -> None:
+    preview = scored.table.head(PREVIEW_ROWS)
+    own = preview.columns.drop(scored.added)
+    prediction, probability, _, *more = scored.added
+    chances = [name for name in more if preview[name].dtype.kind == "f"]
+    words = [name for name in more if name not in chances and preview[name].str.len().any()]
+    st.dataframe(
+        preview.astype({name: "str" for name in own if preview[name].dtype == object}),
+        hide_index=True,
+        column_order=[prediction, probability, *words, *chances, *own],
+        column_config={
+            probability: probability_column(f"probability of {model.task.quoted_name}"),
+            **{name: probability_column(name) for name in chances},
+        },
+        placeholder="",
+    )
+    if len(scored.table) > PREVIEW_ROWS:
+        st.caption(f"The first {PREVIEW_ROWS} rows. The download has all {len(scored.table):,}.")
+
+
 def scoring_panel(session: Session, model: Model) -> None:
-    upload = scoring_upload(session, model.schema)
+    upload, form = scoring_upload(session, model.schema), session.table.form
     if upload is None:
         st.caption(
             f"It needs these columns, in any order: {plain(', '.join(model.encoder.names)[:600])}. "
@@ -26,16 +47,14 @@ def scoring_panel(session: Session, model: Model) -> None:
         )
     if upload is None or upload.table is None:
         return
-    frame = upload.table.frame
-    key = (ref(upload), upload.layout, model.network, model.task)
-    start = partial(
-        session.jobs.start,
-        "score",
-        key,
-        partial(score_table, model, upload.table),
-        frame.size < QUICK_CELLS,
+    st.toggle(
+        "Add each row's three main reasons",
+        **bound("file.reasons", form.file_reasons, partial(setattr, form, "file_reasons")),
     )
-    job = session.jobs.find("score", key) or start()
+    key = (ref(upload), upload.layout, model.network, model.task, form.file_reasons)
+    work = partial(score_table, model, upload.table, reasons=form.file_reasons)
+    quick = upload.table.frame.size < QUICK_CELLS
+    job = session.jobs.find("score", key) or session.jobs.start("score", key, work, quick)
     scored: Scored | None = outcome(job, "score")
     if scored is None:
         if job.done and job.stopped:
@@ -43,28 +62,13 @@ def scoring_panel(session: Session, model: Model) -> None:
         return
     show_notes(scored.notes)
     (st.warning if scored.undecided else st.success)("  \n".join(map(plain, scored.summary)))
-    preview = scored.table.head(PREVIEW_ROWS)
-    own, (prediction, probability, _, remark, *_) = list(frame), scored.added
-    heading = f"probability of {model.task.worded[1]}"
-    shown = preview.astype({name: "str" for name in own if preview[name].dtype == object})
-    remarks = [remark] if preview[remark].str.len().any() else []
-    st.dataframe(
-        shown,
-        hide_index=True,
-        column_order=[prediction, probability, *remarks, *own],
-        column_config={
-            probability: probability_column(heading),
-            remark: st.column_config.Column(width="medium"),
-        },
-        placeholder="",
-    )
-    if len(frame) > PREVIEW_ROWS:
-        st.caption(f"The first {PREVIEW_ROWS} rows. The download has all {len(frame):,}.")
     st.download_button(
         "Download the results",
         partial(to_csv, scored.table),
         "verdicts.csv",
         "text/csv",
+        type="primary",
         on_click="ignore",
         icon=":material/download:",
     )
+    _preview(model, scored)

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -10,7 +11,7 @@ from banknote_lab.analysis.plane import Plane
 from banknote_lab.charts import evaluation as charts
 from banknote_lab.charts.surface import decision_surface
 from banknote_lab.runs.run import Run
-from banknote_lab.runs.summary import Summary
+from banknote_lab.runs.summary import TOP_SHARE, class_table
 from banknote_lab.ui import widgets
 from banknote_lab.ui.shell import page_file
 from banknote_lab.ui.state.session import Session
@@ -21,39 +22,65 @@ QUICK_WEIGHTS = 1_000_000
 """Features × weights, up to which importance is measured without being asked for."""
 
 
-def headline(summary: Summary) -> None:
+def headline(session: Session) -> None:
+    summary = session.summary()
     with st.grid(len(summary.headline), min_column_width=150):
         for score in summary.headline:
             widgets.score_card(score)
-    with st.container():
+    with st.container(gap="xsmall"):
         st.markdown(f"**{plain(summary.outcome)}**")
+        st.caption(plain(" ".join([summary.split, *summary.caveats])))
         widgets.diagnosis(summary.diagnosis)
-        if summary.caveats:
-            st.caption(plain(" ".join(summary.caveats)))
 
 
 def scores(session: Session, run: Run) -> None:
-    left, right = st.columns([3, 2], gap="medium")
-    cells = [(f"**{it.name}**", it.value, plain(it.meaning)) for it in session.summary().scores]
-    table = pd.DataFrame(cells, columns=["Score", "Result", "What it means"])
-    left.table(table, border="horizontal", hide_index=True)
-    with right:
+    left, right = st.columns(2, gap="medium")
+    with left:
         build = partial(charts.confusion_matrix, run.test, run.task)
         widgets.chart(session, "Confusion matrix", build, run.test)
+    cells = [(f"**{it.name}**", it.value, plain(it.meaning)) for it in session.summary().scores]
+    table = pd.DataFrame(cells, columns=["Score", "Result", "What it means"])
+    right.table(table, border="horizontal", hide_index=True)
+    if run.task.averages_classes:
+        share = partial(st.column_config.NumberColumn, format="percent", step=0.001)
+        right.dataframe(
+            session.remember(("classes",), partial(class_table, run)),
+            hide_index=True,
+            placeholder="–",
+            column_config={
+                "Precision": share(help="When it says this class, how often that is right."),
+                "Recall": share(help="Of all that really is this class, the share that it finds."),
+                "F1": st.column_config.NumberColumn(format="%.3f"),
+            },
+        )
+
+
+def _gain(run: Run) -> str:
+    [(place, curve)] = run.ranking.curves.items()
+    return (
+        f"The top {TOP_SHARE:.0%} of the test rows holds {curve.recall_in_top(TOP_SHARE):.0%} of "
+        f"the {plain(run.task.rows_of(place))}."
+    )
 
 
 def curves(session: Session, run: Run) -> None:
     if not run.ranking.curves:
-        st.info("These curves need test rows of both classes. Stratify the split.")
+        st.info("These curves need test rows of more than one class. Stratify the split.")
         return
-    left, right = st.columns(2, gap="medium")
-    with left:
-        widgets.chart(session, "ROC curve", partial(charts.roc_curve, run), run.test)
-        st.caption("Each point is one threshold. The nearer the top left corner, the better.")
-    with right:
-        build = partial(charts.precision_recall_curve, run)
-        widgets.chart(session, "Precision-recall curve", build, run.test)
-        st.caption("The nearer the top right, the better. It tells more when a class is rare.")
+    shown = [
+        ("ROC curve", charts.roc_curve, "The nearer the top left corner, the better."),
+        ("Precision and recall", charts.precision_recall_curve, "The top right is best."),
+    ]
+    if run.seeks_rare_class:
+        shown = [("Gains", charts.gains_chart, _gain(run)), *reversed(shown)]
+    for column, (name, build, reading) in zip(st.columns(len(shown)), shown, strict=True):
+        with column:
+            widgets.chart(session, name, partial(build, run), run.test)
+            st.markdown(f"**{name}.** {reading}")
+    st.caption(
+        "A line is one class against the rest, from calling no row that class to calling them "
+        "all. Its dot is where the model's answers stand."
+    )
 
 
 def mistakes(session: Session, run: Run) -> None:
@@ -61,9 +88,11 @@ def mistakes(session: Session, run: Run) -> None:
         ("mistakes", session.threshold), lambda: run.mistaken_rows[:MAX_MISTAKES_SHOWN].copy()
     )
     if not len(rows):
-        st.success("No test row is misclassified at this threshold.")
+        st.success("No test row is misclassified.")
         return
-    extra = {"Probability": run.task.quoted_chance(run.chances[rows]), "Form": "Open"}
+    task, chances = run.task, run.chances[rows]
+    called = np.array(task.classes)[task.decide(chances)]
+    extra = {"Called": called, "Probability": task.quoted_chance(chances), "Form": "Open"}
     table = widgets.row_table(run.dataset, rows, run.model.encoder.names, **extra)
     st.dataframe(
         table,
@@ -73,7 +102,7 @@ def mistakes(session: Session, run: Run) -> None:
             "Form": st.column_config.ButtonColumn(
                 "", width="small", alignment="left", type="primary", key="open-mistake"
             ),
-            "Probability": widgets.probability_column(f"Probability of {run.task.worded[1]}"),
+            "Probability": widgets.probability_column(f"Probability of {task.quoted_name}"),
         },
     )
     wrong = run.test.total - run.test.correct
@@ -91,7 +120,7 @@ def surface(session: Session, run: Run) -> None:
     if pair is None:
         st.info("A surface needs two features. Switch on another on the Data page.")
         return
-    plane = Plane.of(run.model, *pair)
+    plane = session.remember(("plane", pair), partial(Plane.of, run.model, *pair))
     build = partial(decision_surface, run, plane)
     widgets.chart(session, "Decision surface", build, pair, session.threshold)
     st.caption("The shading is the model's answer. Rings mark the test rows it really gets wrong.")

@@ -1,5 +1,6 @@
 """The form for one row. Each keystroke goes to the visitor's `Form`, which the verdict follows."""
 
+from contextlib import nullcontext
 from functools import partial
 
 import streamlit as st
@@ -15,41 +16,57 @@ from banknote_lab.ui.state.session import Session
 from banknote_lab.ui.text import plain
 
 TYPING_PAUSE = "400ms"
+MAX_CAPTIONED_FIELDS = 12
+"""A longer form shows a field's range only while it is blank."""
+MAX_EXAMPLE_BUTTONS = 4
 BANKNOTE_FEATURES = {
-    "variance": "How widely the print's fine detail varies.",
+    "variance": "How widely wavelet detail varies.",
     "skewness": "How lopsided that detail is.",
     "kurtosis": "How much of it lies in rare extremes.",
-    "entropy": "How disordered the picture is.",
+    "entropy": "How disordered the image itself is.",
 }
 
 
-def _field(form: Form, feature: Input, meaning: str) -> None:
+def _field(form: Form, feature: Input, meaning: str, captioned: bool) -> None:
     label, key = plain(feature.name), f"form.{feature.kind}.{feature.name}"
     text, change = form.fields.get(feature.name), partial(form.type, feature.name)
-    with st.container(gap="xxsmall"):
-        if isinstance(feature, CategoryInput):
-            options = [*sorted(feature.categories + feature.rare), *[""] * feature.had_gaps]
-            if text is not None and text not in options:
-                options.append(text)
-            select(label, options, key, text, change, format_func=lambda each: each or "(missing)")
-        else:
-            typed = bound(key, text or "", change)
-            st.text_input(label, max_chars=60, autocomplete="off", live=TYPING_PAUSE, **typed)
-            span = f"Range {amount(feature.low, 5)} to {amount(feature.high, 5)}"
-            st.caption(f"{meaning}  \n{span}{', or blank' * feature.had_gaps}".strip())
+    if isinstance(feature, CategoryInput):
+        options = [*sorted(feature.categories + feature.rare), ""]
+        if text is not None and text not in options:
+            options.append(text)
+        select(label, options, key, text, change, format_func=lambda each: each or "(missing)")
+        return
+    span = f"{amount(feature.low, 5)} to {amount(feature.high, 5)}"
+    with st.container(gap="xxsmall") if captioned else nullcontext():
+        st.text_input(
+            label,
+            max_chars=60,
+            placeholder="(missing)" if captioned else span,
+            autocomplete="off",
+            live=TYPING_PAUSE,
+            **bound(key, text or "", change),
+        )
+        if captioned:
+            st.caption(f"{meaning}  \nRange {span}".strip())
 
 
 def _examples(form: Form, run: Run) -> None:
-    tested = set(run.dataset.codes[run.split.test].tolist())
-    with st.container(horizontal=True, vertical_alignment="center"):
+    names = {code: plain(run.task.worded[code]) for code in run.test.classes_present}
+    take = partial(form.take_example, run)
+    button = partial(st.button, icon=":material/casino:", on_click=take)
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.caption(f"Try a test {run.task.noun}", width="content")
-        for code, name in enumerate(run.task.worded):
-            st.button(
-                plain(name),
-                key=f"form.example.{code}",
-                icon=":material/casino:",
-                on_click=partial(form.take_example, run, code),
-                disabled=code not in tested,
+        if len(names) <= MAX_EXAMPLE_BUTTONS:
+            for code, name in names.items():
+                button(name, key=f"form.example.{code}", args=(code,))
+        else:
+            button("Any", args=(None,))
+            st.menu_button(
+                "Of one class",
+                list(names),
+                format_func=names.__getitem__,
+                key="form.example",
+                on_click=lambda: take(st.session_state["form.example"]),
             )
 
 
@@ -60,9 +77,11 @@ def entry_form(session: Session, model: Model) -> None:
         form.follow(run)
         _examples(form, run)
     with st.container(border=True):
-        with st.grid(2 + (len(inputs) > 4), min_column_width=130):
+        captioned = len(inputs) <= MAX_CAPTIONED_FIELDS
+        across = 2 + (len(inputs) > 4) + (not captioned)
+        with st.grid(across, min_column_width=130 if captioned else 95):
             for feature in inputs:
-                _field(form, feature, meanings.get(feature.name, ""))
+                _field(form, feature, meanings.get(feature.name, ""), captioned)
         st.text_input(
             "Or paste a line",
             placeholder=", ".join(line_order(model)),

@@ -7,6 +7,7 @@ from banknote_lab.hosting.memory import MEGABYTE
 from banknote_lab.models.model import Model
 from banknote_lab.ui.files import receive
 from banknote_lab.ui.state.session import Session
+from banknote_lab.ui.text import plain
 
 
 def download_model(model: Model, key: str) -> None:
@@ -20,9 +21,35 @@ def download_model(model: Model, key: str) -> None:
         icon=":material/download:",
     )
     st.caption(
-        "The file holds none of your rows. It does reveal the column and class names, the "
-        "categories, and each feature's range and typical values."
+        "To load here again. It holds none of your rows, but does reveal the test scores, the "
+        "column and class names, the categories, and each feature's range and typical values."
     )
+
+
+def _download_onnx(model: Model) -> None:
+    st.download_button(
+        "Download as ONNX",
+        model.to_onnx,
+        "banknote-lab-model.onnx",
+        "application/octet-stream",
+        on_click="ignore",
+        icon=":material/download:",
+    )
+    st.caption(
+        "For other programs: raw values in, probabilities out. It withholds no verdict, so it "
+        "answers even for a row unlike any that it was trained on."
+    )
+
+
+def scorecard(model: Model) -> None:
+    """All that can be said of how good a loaded model is."""
+    if model.scorecard is None:
+        st.caption("This model file carries no test scores.")
+        return
+    result, *more = map(plain, model.scorecard.sentences(model.task))
+    with st.container(border=True, gap="xxsmall"):
+        st.markdown(f"**{result}**")
+        st.caption(" ".join(more))
 
 
 def model_file_panel(session: Session) -> None:
@@ -31,5 +58,9 @@ def model_file_panel(session: Session) -> None:
         session.tabs["classify"] = "form"
 
     if session.model:
-        download_model(session.model, "panel")
+        own, onnx = st.columns(2, gap="medium")
+        with own:
+            download_model(session.model, "panel")
+        with onnx:
+            _download_onnx(session.model)
     receive("Load a model file", "model", take, MAX_MODEL_BYTES // MEGABYTE)

@@ -3,7 +3,7 @@
 import numpy as np
 import streamlit as st
 
-from banknote_lab.analysis.explaining import nearest_rows, shapley
+from banknote_lab.analysis.explaining import explained_class, nearest_rows, shapley
 from banknote_lab.charts.explanations import push_bars, what_if_curve
 from banknote_lab.charts.rows import scatter
 from banknote_lab.models import phrases
@@ -25,7 +25,7 @@ def _pushes(session: Session, run: Run, row: Values) -> None:
     method = "exact" if found.exact else "estimated from random orders"
     st.caption(
         f"{found.background_rows:,} training rows average {phrases.chance(found.base)} "
-        f"{plain(run.task.worded[1])}. The pushes lead from there to "
+        f"{plain(run.task.worded[explained_class(run.model, row)])}. The pushes lead from there to "
         f"{phrases.chance(found.base + found.pushes.sum())}. They are Shapley values, {method}."
     )
 

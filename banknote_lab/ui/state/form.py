@@ -17,10 +17,12 @@ class Form:
     """A pasted line. It fills the fields, and is dropped when they are changed."""
     row: int | None = None
     """The table's row that the fields hold, until they are changed."""
-    examples_taken: Counter[int] = field(default_factory=Counter)
+    examples_taken: Counter[int | None] = field(default_factory=Counter)
     """By class, so that each press brings another row."""
     requests: int = 0
     """How often a verdict was asked for. Each time, a phone scrolls to it."""
+    file_reasons: bool = False
+    """Whether a whole file's verdicts come with their reasons."""
 
     def entry(self, names: Iterable[str]) -> Entry:
         return {name: self.fields.get(name, "") for name in names}
@@ -47,10 +49,12 @@ class Form:
     def hold_row(self, run: Run, row: int) -> None:
         self.fields, self.line, self.row = entry_of_row(run.model, run.dataset, row), "", row
 
-    def take_example(self, run: Run, code: int) -> None:
-        rows = run.split.test[run.dataset.codes[run.split.test] == code]
+    def take_example(self, run: Run, code: int | None) -> None:
+        """Another test row of this class, or of any."""
+        rows = run.split.test
+        rows = rows if code is None else rows[run.dataset.codes[rows] == code]
+        self.examples_taken[code] += 1  # The form opens on the first.
         self.hold_row(run, int(rows[self.examples_taken[code] % len(rows)]))
-        self.examples_taken[code] += 1
         self.ask()
 
     def follow(self, run: Run) -> None:
