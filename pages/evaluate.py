@@ -1,5 +1,6 @@
 from banknote_lab.ui import shell, widgets
 from banknote_lab.ui.panels.evaluate import PANELS, headline
+from banknote_lab.ui.panels.handover import report_button
 from banknote_lab.ui.panels.model_files import scorecard
 from banknote_lab.ui.panels.threshold import threshold_controls
 
@@ -14,4 +15,5 @@ name, tab = widgets.open_tab(session, "evaluate")
 with tab:
     PANELS[name](session, run)
 
+report_button(session)
 shell.next_steps(classify=f"Classify a {run.task.noun}", compare="Improve the model")

@@ -147,7 +147,7 @@ def test_a_diverged_run_leaves_the_working_model(visit, url):
 
 def test_the_data_page_changes_the_table_and_the_split(visit, url):
     visitor = visit(f"{url}/data")
-    visitor.press("Spiral")
+    visitor.press("Shapes")
     visitor.sees("Spiral, 600 rows · Run 2")
     visitor.main.get_by_role("slider").press("ArrowRight")
     visitor.sees("Run 3")

@@ -10,7 +10,7 @@ from banknote_lab.analysis.plane import Plane
 from banknote_lab.charts import evaluation, style
 from banknote_lab.charts.costs import cost_curves
 from banknote_lab.charts.explanations import push_bars, what_if_curve
-from banknote_lab.charts.rows import distribution, table_scatter
+from banknote_lab.charts.rows import TABLE_POINTS, distribution, table_scatter
 from banknote_lab.charts.surface import decision_surface
 
 
@@ -30,7 +30,7 @@ def test_a_large_scatter_is_thinned_and_says_so(banknotes):
         labels=pd.concat([banknotes.labels] * 10, ignore_index=True),
     )
     figure = table_scatter(large, ("variance", "skewness"))
-    assert sum(len(trace.x) for trace in figure.data) == style.SAMPLE_POINTS
+    assert sum(len(trace.x) for trace in figure.data) == TABLE_POINTS
     assert "13,720" in figure.layout.meta["note"]
 
 
@@ -49,6 +49,10 @@ def test_the_surface_rings_the_true_errors(textbook):
 
 def test_users_text_is_no_markup():
     assert style.text("<a href=x>%{y}") == "&lt;a href=x&gt;%&#123;y}"
+
+
+def test_long_names_keep_the_end_that_tells_them_apart():
+    assert style.text("Product family 12", 14) == "Product f…y 12"
 
 
 @pytest.fixture(scope="module")

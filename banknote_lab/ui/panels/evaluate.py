@@ -18,7 +18,7 @@ from banknote_lab.ui.state.session import Session
 from banknote_lab.ui.text import plain
 
 MAX_MISTAKES_SHOWN = 200
-QUICK_WEIGHTS = 1_000_000
+QUICK_WEIGHTS = 10_000_000
 """Features × weights, up to which importance is measured without being asked for."""
 
 
@@ -30,7 +30,7 @@ def headline(session: Session) -> None:
     with st.container(gap="xsmall"):
         st.markdown(f"**{plain(summary.outcome)}**")
         st.caption(plain(" ".join([summary.split, *summary.caveats])))
-        widgets.diagnosis(summary.diagnosis)
+        widgets.diagnosis(summary.diagnosis, session)
 
 
 def scores(session: Session, run: Run) -> None:

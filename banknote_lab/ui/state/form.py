@@ -8,6 +8,7 @@ from banknote_lab.errors import InputError
 from banknote_lab.models.entry import Entry, entry_of_line, entry_of_row
 from banknote_lab.models.model import Model
 from banknote_lab.runs.run import Run
+from banknote_lab.runs.separate_test import row_name
 
 
 @dataclass
@@ -71,4 +72,4 @@ class Form:
             return ""
         part = "kept back from" if self.row in run.split.test else "used in"
         truth = run.task.worded[run.dataset.codes[self.row]]
-        return f"Row {self.row + 1:,}, {part} training. Its true class is {truth}."
+        return f"{row_name(run.dataset, self.row)}, {part} training. Its true class is {truth}."
