@@ -181,7 +181,8 @@ def _make(name: str, noise: float | None = None, rows: int | None = None) -> Dat
         header=entry.label,
         position=len(columns),
         values=tuple(
-            tuple(dict.fromkeys([spelt, str(code)])) if len(entry.classes) > 2 else (str(code),)
+            # The banknotes' own matcher knows the words for their classes.
+            (str(code),) if name == "banknotes" else tuple(dict.fromkeys([spelt, str(code)]))
             for code, spelt in enumerate(entry.classes)
         ),
     )

@@ -4,6 +4,7 @@ import pytest
 
 from banknote_lab.errors import InputError
 from banknote_lab.tables.bundled import BUNDLED, bundled_dataset
+from banknote_lab.tables.matching.rows import match_rows
 
 GENERATED = [name for name, entry in BUNDLED.items() if entry.noise is not None]
 
@@ -46,3 +47,10 @@ def test_noise_and_rows_have_limits(options):
         bundled_dataset("spiral", **options)
     with pytest.raises(InputError, match="measured"):
         bundled_dataset("iris", **options)
+
+
+@pytest.mark.parametrize("name", BUNDLED)
+def test_new_rows_may_be_labelled_by_the_classes_names(name):
+    dataset = bundled_dataset(name)
+    rows = dataset.features.assign(**{dataset.schema.label.name: dataset.labels})
+    assert match_rows(rows, dataset.schema).labels.tolist() == dataset.codes.tolist()
