@@ -2,7 +2,8 @@
 
 import secrets
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -28,6 +29,19 @@ ANSWER_SECONDS, CHANGE_SECONDS = 0.25, 0.03
 """The most training in one answer, and in one that a visitor is waiting for."""
 CATCH_UP_SECONDS = 5
 """The most training that is spent on reaching an epoch that nobody has watched it reach."""
+
+_training = threading.Lock()
+
+
+@contextmanager
+def _turn_to_train() -> Iterator[None]:
+    """Sandboxes take turns. Side by side they would only fight every other page for the GIL."""
+    is_mine = _training.acquire(timeout=2 * ANSWER_SECONDS)
+    try:
+        yield
+    finally:
+        if is_mine:
+            _training.release()
 
 
 class Request(BaseModel):
@@ -74,7 +88,10 @@ class Exchange:
                 valid_before = self._act(request.action) * was_current
                 self.renew()
             if request.version == self.version:
-                epochs = self._epochs(request.start, request.count, request.known, ANSWER_SECONDS)
+                with _turn_to_train():
+                    epochs = self._epochs(
+                        request.start, request.count, request.known, ANSWER_SECONDS
+                    )
                 return {"id": request.id, **epochs, **self._one_step()}
 
             sandbox = self.sandbox

@@ -28,6 +28,7 @@ export class Network {
   arrange() {
     const { clientWidth: width, clientHeight: height } = this.root;
     const { sizes, inputNames, classes } = this.answers;
+    const earlier = new Map(this.tiles.map((tile) => [tile.node.name, tile]));
     this.tiles = [];
     if (!width) return; // It is hidden, and will be arranged when it gets a size.
     const widest = width < NARROWEST_WITH_NAMES ? 0 : 0.2 * width;
@@ -48,7 +49,7 @@ export class Network {
       layers = layOut(sizes, this.pages, { ...box, height: box.height - PAGER_HEIGHT });
     }
     this.links.setLayout(sizes, layers, width, height);
-    this.tiles = layers.flatMap(({ units }) => units.map((place) => this.#tile(place)));
+    this.tiles = layers.flatMap(({ units }) => units.map((place) => this.#tile(place, earlier)));
     refill(this.units, [
       ...this.tiles.map(({ node }) => node),
       ...layers[0].units.map((place) => this.#label(place, 0, margins[0], "input")),
@@ -71,12 +72,16 @@ export class Network {
     }
   }
 
-  #tile(place) {
+  /** A canvas is slow to make, so a unit keeps the one that it had. */
+  #tile(place, earlier) {
     const { layer, unit, x, y, tile } = place;
-    const canvas = element("canvas");
-    const style = `left:${x}px;top:${y}px;width:${tile}px;height:${tile}px`;
-    const node = element(this.tag, { className: "unit", style, name: `${layer}.${unit}` }, canvas);
-    return { place, node, bitmap: new Bitmap(canvas, Math.min(TILE_PIXELS, this.answers.grid)) };
+    const name = `${layer}.${unit}`;
+    const side = Math.min(TILE_PIXELS, this.answers.grid);
+    let { node, bitmap } = earlier.get(name) ?? {};
+    node ??= element(this.tag, { className: "unit", name }, element("canvas"));
+    if (bitmap?.side !== side) bitmap = new Bitmap(node.firstChild, side);
+    node.style = `left:${x}px;top:${y}px;width:${tile}px;height:${tile}px`;
+    return { place, node, bitmap };
   }
 
   #label(place, left, width, kind) {

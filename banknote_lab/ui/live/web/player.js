@@ -22,6 +22,7 @@ export class Player {
   #frames = new Map();
   #actions = [];
   #stepsOwed = 0;
+  #drawn = null;
   #due = 0;
   #request = 0;
 
@@ -82,6 +83,11 @@ export class Player {
   }
 
   redraw() {
+    this.#drawn = null;
+    this.#schedule();
+  }
+
+  #schedule() {
     this.#request ||= requestAnimationFrame((now) => this.#tick(now));
   }
 
@@ -142,8 +148,9 @@ export class Player {
     if (this.#frames.has(this.wanted) && !this.isChanging) this.epoch = this.wanted;
     this.furthest = Math.max(this.furthest, this.epoch);
     this.#ask();
-    this.onFrame();
-    if (this.playing) this.redraw();
+    if (this.#drawn !== this.epoch || !this.playing) this.onFrame();
+    this.#drawn = this.epoch;
+    if (this.playing) this.#schedule();
   }
 
   #advance(now) {
