@@ -29,7 +29,7 @@ change there must not wait for a long replay."""
 SCORES = 3
 """For each epoch: the training cost, the test cost, and the share of test rows called rightly."""
 
-DIVERGED = "Training has diverged. Go back, and lower the rate."
+DIVERGED = "Training has diverged."
 CONVERGED = "L-BFGS finds no lower cost, so training ends here."
 AT_LIMIT = f"Training ends at {MAX_EPOCHS:,} epochs."
 

@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field
 
 from banknote_lab.analysis.sandbox.material import Point
 from banknote_lab.analysis.sandbox.sandbox import Sandbox
-from banknote_lab.analysis.sandbox.timeline import SCORES
+from banknote_lab.analysis.sandbox.timeline import DIVERGED, SCORES
 from banknote_lab.errors import InputError
 from banknote_lab.hosting.limits import MAX_EPOCHS
 from banknote_lab.ui.live import scene
@@ -162,7 +162,7 @@ class Exchange:
             "reopen": sandbox.reopen,
             "lesson": sandbox.teach,
             "twist": partial(sandbox.teach, twisted=True),
-            "train": lambda: setattr(self, "wants_training", True),
+            "train": self._ask_for_a_run,
         }
         self.notice, self.unit = "", None
         try:
@@ -195,3 +195,9 @@ class Exchange:
 
     def _shrink(self) -> None:
         self.sandbox.adopt(self.sandbox.shrunk(self.square.names))
+
+    def _ask_for_a_run(self) -> None:
+        timeline = self.sandbox.timeline
+        if timeline.ending == DIVERGED and self.sandbox.setup.epoch >= timeline.last:
+            raise InputError("A run with these settings would diverge too. Try a lower rate.")
+        self.wants_training = True

@@ -84,6 +84,9 @@ def test_a_tap_adds_a_point_where_it_fell_and_the_axes_swap(loans_run):
 def test_a_refusal_is_told(recommended):
     exchange, _ = opened(recommended, layers=(512, 512, 400), epoch=0)
     assert "the limit is 500,000" in act(exchange, do="resize", layer=2, by=112)["notice"]
+    exchange, _ = opened(recommended, solver="sgd", learning_rate=1000, scaling="none")
+    assert "would diverge" in act(exchange, do="train")["notice"]
+    assert not exchange.wants_training
 
 
 def test_it_says_when_the_weights_are_not_the_runs(loans):

@@ -11,7 +11,7 @@ import { Workbench } from "./workbench.js";
 
 function costText(cost) {
   if (!Number.isFinite(cost)) return "∞";
-  if (cost >= 1000) return cost.toExponential(1);
+  if (cost >= 1000) return cost < 1e6 ? whole(Math.round(cost)) : cost.toExponential(1);
   return cost.toFixed(cost < 0.01 ? 5 : 3);
 }
 

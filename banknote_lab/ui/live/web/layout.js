@@ -1,7 +1,7 @@
 // Where each unit of the drawing stands. A wide layer becomes a block, and a wider one has pages.
 
 const LARGEST_TILE = 62;
-const SMALLEST_TILE = 20;
+const SMALLEST_TILE = 17;
 const SMALLEST_IN_A_COLUMN = 24;
 const MOST_TILES = 128;
 

@@ -3,6 +3,9 @@
 import { clamp, cleared, element, pointerIn, unpack } from "./dom.js";
 import { Bitmap } from "./shading.js";
 
+const FINEST_SHADE = 192;
+/** Pixels × classes that one frame has time for. */
+const SHADE_WORK = 400_000;
 const PICKING_DISTANCE = 24;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 /** Shapes tell classes apart where colours do not: a polygon's corners, turn and size. */
@@ -81,7 +84,7 @@ export class Plane {
     }));
     this.rows = all.filter(({ isTest, number }) => showTest || !isTest || number === row);
     Object.assign(this, { classes, theme, picked: row });
-    this.verdictSide = plane.grid * (classes.length <= 3 ? 3 : classes.length <= 10 ? 2 : 1);
+    this.verdictSide = Math.min(FINEST_SHADE, Math.round(Math.sqrt(SHADE_WORK / classes.length)));
     const names = `${plane.x.name} across and ${plane.y.name} up`;
     this.square.ariaLabel = `The plane: the rows and the network's answer, with ${names}`;
     this.across.replaceChildren(...tickLabels(plane.x, "left"));

@@ -154,7 +154,7 @@ export class Player {
   }
 
   #advance(now) {
-    const pace = Math.min(this.#isThrashing ? CALM_PACE : this.pace, STARTING_PACE + this.epoch);
+    const pace = Math.min(this.pace, this.#isThrashing ? CALM_PACE : STARTING_PACE + this.epoch);
     this.#due = Math.min(this.#due + (pace * (now - (this.lastTick ?? now))) / 1000, 2);
     if (this.isAtEnd) this.playing = false;
     // A little slack, or jitter in the frames' times would skip one and double the next.
