@@ -112,8 +112,8 @@ def live_picture(session: Session, exchange: Exchange) -> None:
         _train(session, exchange)
         st.session_state[REQUEST] = request  # To be answered once the page has been drawn again.
         st.rerun()
+    session.table.sandbox_link = sandbox.setup.to_query(Setup.of_run(sandbox.run))
     # A batch of epochs ahead means that it is playing, and the address can wait for the pause.
     if request.action or request.start <= request.epoch:
-        session.table.sandbox_link = sandbox.setup.to_query(Setup.of_run(sandbox.run))
         shell.write_address(session)
     component.show("inside", message, None if request.id else _files(), _note_request)
