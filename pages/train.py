@@ -1,7 +1,7 @@
 import streamlit as st
 
 from banknote_lab.ui import shell
-from banknote_lab.ui.panels import train
+from banknote_lab.ui.panels import handover, train
 
 session = shell.enter_page()
 if session.dataset is None:
@@ -14,5 +14,6 @@ with results:
     train.results(session)
 with choices:
     train.choices(session)
+    handover.hand_over(session)
 
 shell.next_steps(evaluate="Evaluate this run", compare="Compare and tune", inside="Look inside")

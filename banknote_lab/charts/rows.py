@@ -24,15 +24,24 @@ PALE = "#b9bec4"
 
 
 def best_to_plot(dataset: Dataset, names: Sequence[str]) -> list[str]:
-    """Features with many values first: the others only draw a few stripes."""
-    distinct = dataset.features.head(1000).nunique()
-    return sorted(names, key=lambda name: distinct[name] <= FEW_VALUES)
+    """The two that part the classes best come first, unless they would only draw a few stripes."""
+    step = len(dataset.codes) // 1000 + 1
+    sample, codes = dataset.features.iloc[::step][list(names)], dataset.codes[::step]
+    ranks = sample.select_dtypes("number").rank()
+    parting = (ranks.groupby(codes).transform("mean").var() / ranks.var()).fillna(0)
+    few = sample.nunique() <= FEW_VALUES
+    best = sorted(names, key=lambda name: (few[name], -parting.get(name, 0)))[:2]
+    return sorted(names, key=lambda name: (name not in best, few[name]))
 
 
 def feature_axis(feature: Input, **options: Any) -> dict[str, Any]:
     if isinstance(feature, CategoryInput):
         options |= style.named_ticks([feature.text(code) for code in range(feature.width)])
     return style.axis(style.text(feature.name), **options)
+
+
+def _spread(rows: Rows, axis: int) -> Values:
+    return 0.6 * (rows * (0.618034, 0.414214)[axis] % 1 - 0.5)
 
 
 def places(dataset: Dataset, rows: Rows, features: list[Input]) -> Values:
@@ -42,7 +51,7 @@ def places(dataset: Dataset, rows: Rows, features: list[Input]) -> Values:
     )
     for index, feature in enumerate(features):
         if isinstance(feature, CategoryInput):
-            values[:, index] += 0.6 * (rows * (0.618034, 0.414214)[index] % 1 - 0.5)
+            values[:, index] += _spread(rows, index)
     return values
 
 

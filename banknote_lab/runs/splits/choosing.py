@@ -72,10 +72,10 @@ def _asked_plans(relations: Relations, settings: Settings) -> Iterator[Plan]:
         return iter([Plan("random")])
     if column is not None:
         if kind == "time" or (kind == "auto" and column in relations.dates):
-            return iter([Plan("time", column, f" in {quote(column)}")])
+            return iter([Plan("time", column, f", going by {quote(column)}")])
         return iter([Plan("group", column, f", going by {quote(column)}")])
     if kind == "time":
-        plans = [Plan("time", date, f" in {quote(date)}") for date in relations.event_dates]
+        plans = [Plan("time", date, f", going by {quote(date)}") for date in relations.event_dates]
     else:
         plans = [
             *map(_id_plan, relations.repeating_ids),

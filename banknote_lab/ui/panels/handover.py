@@ -36,13 +36,16 @@ def report_button(session: Session, look: Literal["secondary", "tertiary"] = "se
     )
 
 
-def hand_over(session: Session, run: Run) -> None:
+def hand_over(session: Session) -> None:
+    if (run := session.run) is None or session.shown is None:
+        return
     with st.container(border=True):
+        st.markdown(f"**Keep run {session.shown.number}**")
         with st.container(horizontal=True, vertical_alignment="center"):
             report_button(session)
-            st.caption("One page of scores, charts and settings. It holds none of your rows.")
+            st.caption("Scores, charts and settings, but none of your rows.")
         more = st.expander(
-            "The model file, and Python that repeats this run",
+            "The model file, and Python to repeat it",
             key="keep",
             on_change="rerun",
             type="compact",

@@ -191,10 +191,10 @@ def layout_corrections(upload: Upload, key: str) -> None:
 
 def training_upload(session: Session) -> None:
     """A new file takes the last one's place only once it has been read in full."""
-    _receive(session, "incoming", "Your table")
     last = session.tables.get("upload")
     upload = session.incoming or (last.upload if last else None)
     if upload is None:
+        _receive(session, "incoming", "Your table")
         st.caption("It is kept in memory for this visit only, and no other visitor can see it.")
         return
     with st.spinner("Reading the file"):
@@ -203,8 +203,11 @@ def training_upload(session: Session) -> None:
             session.use(fresh, upload)
     if fresh:
         st.rerun()
-    with st.container():
+    state, another = st.columns([3, 2], gap="medium")
+    with state:
         _state_of_upload(session, upload)
+    with another:
+        _receive(session, "incoming", "Another table")
 
     dataset, summary = upload.dataset, ""
     if dataset:

@@ -13,7 +13,6 @@ from banknote_lab.runs.summary import course, threshold_sentence
 from banknote_lab.settings import Settings, describe
 from banknote_lab.ui import controls, shell, widgets
 from banknote_lab.ui.panels import trouble
-from banknote_lab.ui.panels.handover import hand_over
 from banknote_lab.ui.state.jobs import Job
 from banknote_lab.ui.state.session import Session
 from banknote_lab.ui.text import plain
@@ -43,18 +42,20 @@ def _ending(session: Session, run: Run) -> str:
 def _summary(session: Session, run: Run) -> None:
     if not run.diverged:
         test, training = run.test, run.train
+        finds = f"**{plain(run.task.outcome(test))}** " * run.seeks_rare_class
         st.markdown(
-            f"**Test: {test.right_of} right ({phrases.percent(test.accuracy)}).** "
+            f"{finds}**Test: {test.right_of} right ({phrases.percent(test.accuracy)}).** "
             f"Training: {training.right_of} ({phrases.percent(training.accuracy)})."
         )
-        if sentences := " ".join(filter(None, [run.recipe, threshold_sentence(run)])):
-            st.markdown(plain(sentences))
+        if run.recipe:
+            st.markdown(run.recipe)
     elif session.run:
         st.markdown("This is the diverged run's curve. Every other page keeps the working model.")
 
 
 def _course(session: Session, run: Run) -> None:
-    sentences = [f"Cost {course(run)} ({phrases.duration(run.seconds)}).", _ending(session, run)]
+    sentences = [plain(threshold_sentence(run))]
+    sentences += [f"Cost {course(run)} ({phrases.duration(run.seconds)}).", _ending(session, run)]
     if run.settings.terms:
         sentences.append(f"It has {describe(run.settings, ['terms'])}, as chosen on Inside.")
     if session.table.outcome.from_cache:
@@ -72,8 +73,6 @@ def _finished(session: Session, run: Run) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         widgets.log_scale_toggle(session)
         widgets.csv_button("Curves as CSV", run.cost_table, "cost-curves.csv")
-    if not run.diverged:
-        hand_over(session, run)
 
 
 def results(session: Session) -> None:
