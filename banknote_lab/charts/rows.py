@@ -1,6 +1,6 @@
 """Charts of a table's rows."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,7 +19,7 @@ BINS = 40
 FEW_VALUES = 10
 TABLE_POINTS = 400
 """Each is an element that the browser lays out, and more would show no more."""
-MOST_SERIES, MOST_OVERLAID = 10, 3
+MOST_SERIES, MOST_OVERLAID = len(style.CLASS_COLOURS), 3
 PALE = "#b9bec4"
 
 
@@ -40,18 +40,16 @@ def feature_axis(feature: Input, **options: Any) -> dict[str, Any]:
     return style.axis(style.text(feature.name), **options)
 
 
-def _spread(rows: Rows, axis: int) -> Values:
-    return 0.6 * (rows * (0.618034, 0.414214)[axis] % 1 - 0.5)
-
-
-def places(dataset: Dataset, rows: Rows, features: list[Input]) -> Values:
-    """Where rows stand on these features' axes. Rows that share a category are spread a little."""
+def places(
+    dataset: Dataset, rows: Rows, features: list[Input], coarse: Container[str] = ()
+) -> Values:
+    """Where rows stand on these axes. Categories and `coarse` numbers are spread a little."""
     values = np.column_stack(
         [each.values(dataset.features[each.name].iloc[rows]) for each in features]
     )
     for index, feature in enumerate(features):
-        if isinstance(feature, CategoryInput):
-            values[:, index] += _spread(rows, index)
+        if isinstance(feature, CategoryInput) or feature.name in coarse:
+            values[:, index] += 0.6 * (rows * (0.618034, 0.414214)[index] % 1 - 0.5)
     return values
 
 
@@ -88,18 +86,21 @@ def _largest_classes(dataset: Dataset) -> list[Series]:
     ]
 
 
-def _dots(dataset: Dataset, rows: Rows, features: list[Input], series: Series, size: int) -> Trace:
+def _dots(
+    dataset: Dataset, rows: Rows, features: list[Input], series: Series, coarse: Container[str] = ()
+) -> Trace:
     own = rows[np.isin(dataset.codes[rows], series.codes)]
-    x, y = places(dataset, own, features).T
-    look = {"color": style.faded(series.colour, 0.8), "symbol": series.symbol, "size": size}
+    x, y = places(dataset, own, features, coarse).T
+    across, up = (".0f" if feature.name in coarse else ".6~r" for feature in features)
+    look = {"color": style.faded(series.colour, 0.8), "symbol": series.symbol, "size": 6}
     return style.dots(x, y, series.name, **look) | {
         "customdata": row_numbers(dataset, own),
-        "hovertemplate": "row %{customdata}: %{x:.6~r}, %{y:.6~r}",
+        "hovertemplate": f"row %{{customdata}}: %{{x:{across}}}, %{{y:{up}}}",
     }
 
 
-def class_dots(dataset: Dataset, rows: Rows, features: list[Input], size: int = 6) -> list[Trace]:
-    return [_dots(dataset, rows, features, series, size) for series in _each_class(dataset)]
+def class_dots(dataset: Dataset, rows: Rows, features: list[Input]) -> list[Trace]:
+    return [_dots(dataset, rows, features, series) for series in _each_class(dataset)]
 
 
 def drawn_rows(dataset: Dataset, rows: Rows) -> Rows:
@@ -130,13 +131,20 @@ def table_scatter(dataset: Dataset, pair: Sequence[str], test: Rows | None = Non
     rows = np.arange(len(dataset.features), dtype=np.int32)
     shown = sample_rows(rows, dataset.codes, TABLE_POINTS)
     features = list(Encoder.learn(dataset.features[list(pair)], shown, "none").inputs)
-    traces = [_dots(dataset, shown, features, series, 7) for series in _largest_classes(dataset)]
+    numbers = dataset.features.iloc[shown][list(pair)].select_dtypes("number")
+    coarse = [str(name) for name in numbers if _few_and_whole(numbers[name].dropna().to_numpy())]
+    traces = [_dots(dataset, shown, features, each, coarse) for each in _largest_classes(dataset)]
     if test is not None:
-        x, y = places(dataset, shown[np.isin(shown, test)], features).T
+        x, y = places(dataset, shown[np.isin(shown, test)], features, coarse).T
         look = {"symbol": "circle-open", "size": 12, "color": style.GREY, "line": {"width": 1.5}}
         traces.append(style.dots(x, y, "Test rows", **look) | {"hoverinfo": "skip"})
     across, up = map(feature_axis, features)
-    return style.figure(traces, across, up, height=420, note=thinning_note(len(shown), len(rows)))
+    note = thinning_note(len(shown), len(rows)) + " Whole numbers are spread a little." * any(coarse)
+    return style.figure(traces, across, up, height=420, note=note.strip())
+
+
+def _few_and_whole(values: Values) -> bool:
+    return bool(len(values) and np.ptp(values) <= 2 * BINS and not (values % 1).any())
 
 
 def distribution(dataset: Dataset, name: str) -> go.Figure:
@@ -168,7 +176,7 @@ def distribution(dataset: Dataset, name: str) -> go.Figure:
 
 def _edges(values: Values) -> Values:
     """A few whole numbers get a bin each, or some bins would stand empty between them."""
-    if len(values) and np.ptp(values) <= 2 * BINS and not (values % 1).any():
+    if _few_and_whole(values):
         return values.min() - 0.5 + np.arange(np.ptp(values) + 2)
     return np.histogram_bin_edges(values, BINS)
 

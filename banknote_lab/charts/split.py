@@ -1,7 +1,8 @@
 """Which rows train the model and which test it."""
 
 import math
-from typing import Any
+from html import escape
+from typing import Any, NamedTuple
 
 import numpy as np
 import plotly.graph_objects as go
@@ -13,23 +14,34 @@ from banknote_lab.runs.splits.parts import class_counts
 from banknote_lab.runs.splits.relations import relations_of
 from banknote_lab.tables.cells import cell_text
 from banknote_lab.tables.dataset import Dataset
+from banknote_lab.tables.phrases import clip, quote
 
-_BARS = 30
+_BARS, _HEIGHT = 40, 72
+
+_TRAINING = style.TEAL
+_TEST = f"repeating-linear-gradient(135deg,{style.VIOLET} 0 4px,{style.VIOLET}70 4px 6px)"
 
 Bars = tuple[NDArray[Any], list[str], str, str]
-"""Each row's bar (-1 for none), the bars' names, the axis's title, and a note."""
+"""Each row's bar (-1 for none), the bars' names, what a bar stands for, and a note."""
 
 
-def _parts(split: Split) -> list[tuple[str, Rows, dict[str, Any]]]:
-    hatched = {"color": style.VIOLET, "pattern": {"shape": "/", "solidity": 0.75}}
-    return [("Training", split.train, {"color": style.TEAL}), ("Test", split.test, hatched)]
+class SplitBars(NamedTuple):
+    names: list[str]
+    train: NDArray[np.intp]
+    test: NDArray[np.intp]
+    """The rows that each bar holds of each part."""
+    caption: str
 
 
 def class_sizes(dataset: Dataset, split: Split | None) -> go.Figure:
     """A bar for each class, in the parts of the split if there is one."""
     every = np.arange(len(dataset.codes), dtype=np.int32)
     sizes = class_counts(dataset, every)
-    parts = _parts(split) if split else [("Rows", every, {"color": style.TEAL})]
+    plain = {"color": style.TEAL}
+    hatched = {"color": style.VIOLET, "pattern": {"shape": "/", "solidity": 0.75}}
+    parts: list[tuple[str, Rows, dict[str, Any]]] = [("Rows", every, plain)]
+    if split:
+        parts = [("Training", split.train, plain), ("Test", split.test, hatched)]
     traces = [
         {
             "type": "bar",
@@ -58,39 +70,47 @@ def class_sizes(dataset: Dataset, split: Split | None) -> go.Figure:
     return figure.update_layout(legend_traceorder="normal")
 
 
-def split_chart(dataset: Dataset, split: Split) -> go.Figure:
-    """Bars of rows: one for each group, period or stretch of the file, coloured by their part."""
+def split_bars(dataset: Dataset, split: Split) -> SplitBars:
+    """One bar for each group, period or stretch of the file."""
     if split.kind == "group":
         bar, names, title, note = _by_group(dataset, split)
     elif split.kind == "time":
         bar, names, title, note = _by_time(dataset, split)
     else:
         bar, names, title, note = _by_row(dataset, split)
-    traces = [
-        {
-            "type": "bar",
-            "name": f"{name}: {len(rows):,}",
-            "y": np.bincount(bar[rows] + 1, minlength=len(names) + 1)[1:],
-            "customdata": [style.text(each) for each in names],
-            "marker": look,
-            "hovertemplate": f"%{{customdata}}<br>{name}: %{{y:,}}<extra></extra>",
-        }
-        for name, rows, look in _parts(split)
-    ]
-    ticked = style.spread_over(len(names), 3 if len(names) > 6 else 6)
-    if split.kind in ("time", "file"):
-        ticked = np.array([0, bar[split.test].min()])
-    ticks = {"tickvals": ticked, "ticktext": [style.text(names[each], 16) for each in ticked]}
-    figure = style.figure(
-        traces,
-        style.axis(style.text(title, 60), **ticks),
-        style.axis("Rows"),
-        height=200,
-        note=note,
-        barmode="stack",
-        bargap=0.15,
+    train, test = (
+        np.bincount(bar[rows] + 1, minlength=len(names) + 1)[1:]
+        for rows in (split.train, split.test)
     )
-    return figure.update_layout(legend_traceorder="normal")
+    return SplitBars(names, train, test, f"{title}. {note}".strip())
+
+
+def split_picture(dataset: Dataset, split: Split) -> str:
+    """As HTML. A second Plotly chart would make its page nearly half as slow again."""
+
+    def block(background: str, size: str) -> str:
+        return f'<div style="background:{background};{size}"></div>'
+
+    def row(parts: list[str], look: str) -> str:
+        return f'<div style="display:flex;{look}">{"".join(parts)}</div>'
+
+    bars = split_bars(dataset, split)
+    tallest, key = (bars.train + bars.test).max(), "width:.75rem;height:.75rem"
+    drawn = [
+        f'<div title="{escape(name)}: {train:,} training, {test:,} test" style="flex:1">'
+        + block(_TEST, f"height:{_HEIGHT * test / tallest:.1f}px")
+        + block(_TRAINING, f"height:{_HEIGHT * train / tallest:.1f}px")
+        + "</div>"
+        for name, train, test in zip(bars.names, bars.train, bars.test, strict=True)
+    ]
+    legend = [block(_TRAINING, key), f"Training: {len(split.train):,}&emsp;"]
+    legend += [block(_TEST, key), f"Test: {len(split.test):,}"]
+    return (
+        '<figure id="split" style="margin:0;font-size:.875rem">'
+        + row(legend, "gap:.4rem;align-items:center")
+        + row(drawn, "gap:2px;align-items:end;margin:.5rem 0")
+        + f'<figcaption style="opacity:.65">{escape(bars.caption)}</figcaption></figure>'
+    )
 
 
 def _by_row(dataset: Dataset, split: Split) -> Bars:
@@ -98,8 +118,8 @@ def _by_row(dataset: Dataset, split: Split) -> Bars:
     # No bar lies across the start of a test file.
     bar = (np.arange(rows) - (dataset.test_from or 0)) // math.ceil(rows / _BARS)
     bar -= bar[0]
-    names = [f"{first + 1:,}" for first in np.unique(bar, return_index=True)[1]]
-    title = "The table's rows, then the test file's" if split.kind == "file" else "Row of the table"
+    names = [f"From row {first + 1:,}" for first in np.unique(bar, return_index=True)[1]]
+    title = "The table's rows, in order" + ", and then the test file's" * (split.kind == "file")
     return bar, names, title, ""
 
 
@@ -117,11 +137,11 @@ def _by_group(dataset: Dataset, split: Split) -> Bars:
     if split.column is None:
         return (
             bar[group],
-            [f"row {row + 1:,}" for row in firsts[drawn]],
-            "A row and its copies",
+            [f"Row {row + 1:,}" for row in firsts[drawn]],
+            "One bar for each row and its copies",
             note,
         )
-    title = f"One bar for each {split.column}"
+    title = f"One bar for each {quote(split.column)}"
     return bar[group], _cells(dataset, split.column, firsts[drawn]), title, note
 
 
@@ -135,7 +155,9 @@ def _by_time(dataset: Dataset, split: Split) -> Bars:
     bar[dated] = periods - periods.min()
     in_order = dated[np.argsort(times[dated])]
     firsts = in_order[np.searchsorted(bar[in_order], np.arange(bar.max() + 1))]
-    return bar, _cells(dataset, split.column, firsts), split.column, ""
+    first, last = map(clip, _cells(dataset, split.column, in_order[[0, -1]]))
+    title = f"The rows by {quote(split.column)}, from {first} to {last}"
+    return bar, _cells(dataset, split.column, firsts), title, ""
 
 
 def _cells(dataset: Dataset, column: str, rows: NDArray[Any]) -> list[str]:

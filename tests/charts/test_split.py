@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -5,7 +6,7 @@ import pandas as pd
 import pytest
 
 from banknote_lab import Settings, read_dataset
-from banknote_lab.charts.split import split_chart
+from banknote_lab.charts.split import class_sizes, split_bars, split_picture
 from banknote_lab.runs.splits import split_rows
 
 ROWS = 20_003
@@ -25,9 +26,9 @@ def visits():
 
 def drawn(dataset, **settings):
     split = split_rows(dataset, Settings(**settings))
-    figure = split_chart(dataset, split)
-    assert len(figure.to_json()) < 20_000
-    return split, figure, *(np.array(trace.y) for trace in figure.data)
+    bars, picture = split_bars(dataset, split), split_picture(dataset, split)
+    assert len(picture) < 20_000
+    return split, picture, bars.train, bars.test
 
 
 def test_a_random_split_tests_rows_from_all_over_the_table(visits):
@@ -37,11 +38,18 @@ def test_a_random_split_tests_rows_from_all_over_the_table(visits):
 
 
 def test_a_group_is_a_bar_of_one_colour_and_its_name_stays_text(visits):
-    _, figure, train, test = drawn(visits)
+    _, picture, train, test = drawn(visits)
     assert not (train * test).any()
     assert (np.count_nonzero(train), np.count_nonzero(test)) == (32, 8)
-    assert figure.layout.meta["note"] == "40 of 4,001 groups are drawn."
-    assert "<" not in figure.layout.xaxis.title.text + "".join(figure.data[0].customdata)
+    assert "40 of 4,001 groups are drawn." in picture
+    assert "&lt;b&gt;" in picture
+    assert not re.search(r"<(b>|\d)", picture)
+
+
+def test_a_class_bar_holds_its_rows_with_or_without_a_split(visits):
+    for split in (None, split_rows(visits, Settings())):
+        drawn = sum(np.array(part.x) for part in class_sizes(visits, split).data)
+        assert drawn.tolist() == np.bincount(visits.codes).tolist()
 
 
 def test_the_latest_rows_and_a_test_file_come_last(visits):

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from banknote_lab.charts.split import split_chart
+from banknote_lab.charts.split import split_picture
 from banknote_lab.errors import InputError
 from banknote_lab.runs.separate_test import notes_on_test_file
 from banknote_lab.runs.splits import DateOrderNeeded, split_columns
 from banknote_lab.tables.dataset import Dataset
-from banknote_lab.ui import controls, widgets
+from banknote_lab.ui import controls
 from banknote_lab.ui.binding import bound, select
 from banknote_lab.ui.files import receive
 from banknote_lab.ui.panels.reading import layout_corrections, show_notes
@@ -115,13 +115,8 @@ def _fault(session: Session, fault: InputError) -> None:
 def _outcome(session: Session, dataset: Dataset, found: Outline) -> None:
     waiting = session.table.tests_on_file and found.kind != "file"
     st.markdown("**Until a test file is in use:** " * waiting + plain(found.sentence))
-    widgets.chart(
-        session,
-        "The split",
-        lambda: split_chart(dataset, session.split()),
-        *session.settings.split_values.values(),
-        of_run=False,
-    )
+    key = "split picture", *session.settings.split_values.values()
+    st.html(session.remember(key, lambda: split_picture(dataset, session.split()), of_run=False))
     if found.date_order != "auto":
         _date_order(session, found.date_order)
 
