@@ -71,7 +71,7 @@ def comparison_table(runs: Mapping[Any, Run], current: Run) -> pd.DataFrame:
     ]
     rare = any(run.seeks_rare_class for run in runs.values())
     moved = rare or any(run.task.threshold not in (None, 0.5) for run in runs.values())
-    rows = [
+    rows: list[dict[str, Any]] = [
         {
             "Run": number,
             **({} if alike else {"Tested on": _tested_on(run, current)}),
@@ -84,4 +84,5 @@ def comparison_table(runs: Mapping[Any, Run], current: Run) -> pd.DataFrame:
         }
         for number, run in runs.items()
     ]
-    return pd.DataFrame(rows, columns=list(max(rows, key=len)))
+    fullest = max(rows, key=len)
+    return pd.DataFrame(rows, columns=list(fullest))

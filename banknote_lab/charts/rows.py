@@ -139,7 +139,9 @@ def table_scatter(dataset: Dataset, pair: Sequence[str], test: Rows | None = Non
         look = {"symbol": "circle-open", "size": 12, "color": style.GREY, "line": {"width": 1.5}}
         traces.append(style.dots(x, y, "Test rows", **look) | {"hoverinfo": "skip"})
     across, up = map(feature_axis, features)
-    note = thinning_note(len(shown), len(rows)) + " Whole numbers are spread a little." * any(coarse)
+    note = thinning_note(len(shown), len(rows)) + " Whole numbers are spread a little." * any(
+        coarse
+    )
     return style.figure(traces, across, up, height=420, note=note.strip())
 
 
@@ -181,7 +183,7 @@ def _edges(values: Values) -> Values:
     return np.histogram_bin_edges(values, BINS)
 
 
-def _steps(edges: Values, counts: Any, colour: str, stacked: bool) -> Trace:
+def _steps(edges: Any, counts: Any, colour: str, stacked: bool) -> Trace:
     """A histogram as one outline, which draws far sooner than its bars would."""
     return {
         "type": "scatter",

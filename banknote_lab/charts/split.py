@@ -42,7 +42,7 @@ def class_sizes(dataset: Dataset, split: Split | None) -> go.Figure:
     parts: list[tuple[str, Rows, dict[str, Any]]] = [("Rows", every, plain)]
     if split:
         parts = [("Training", split.train, plain), ("Test", split.test, hatched)]
-    traces = [
+    traces: list[style.Trace] = [
         {
             "type": "bar",
             "orientation": "h",

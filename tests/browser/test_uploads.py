@@ -58,9 +58,13 @@ def test_with_three_classes_one_is_taken_against_the_rest(visit, url, tmp_path):
     visitor.press("Your file")
     visitor.upload(tmp_path / "trees.csv")
     visitor.unfold("was read")
-    visitor.choose("Positive class", "oak")
+    visitor.choose("Tell apart", "oak against the rest")
+    visitor.sees("Run 3")
     visitor.go("Evaluate")
     visitor.sees("rows of oak")
+    visitor.go("Data")
+    visitor.choose("Tell apart", "All classes")
+    visitor.sees("Run 2")
 
 
 def test_a_whole_file_is_classified(with_loans, tmp_path):
@@ -69,10 +73,10 @@ def test_a_whole_file_is_classified(with_loans, tmp_path):
     with_loans.go("Classify")
     with_loans.tab("A whole file")
     with_loans.upload(new)
-    with_loans.sees("No verdict for 1 row")
+    with_loans.sees("1 called defaulted = No and 1 called defaulted = Yes")
     table = pd.read_csv(with_loans.download("Download the results"), keep_default_na=False)
     assert table["ref"].tolist() == ["'=1+1", "b"]
-    assert table["prediction"].tolist() == ["Yes", ""]
+    assert table["prediction"].tolist() == ["Yes", "No"]
 
 
 def test_names_stay_text_on_every_page(visit, url, loans_file, tmp_path):

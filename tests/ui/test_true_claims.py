@@ -60,6 +60,7 @@ def test_a_loaded_models_threshold_shows(app, session, recommended):
 
 def test_train_says_why_controls_are_off_and_why_a_run_ended_early(app, session):
     train_with(session, solver="lbfgs", epochs=5000)
+    app.session_state["more-settings"] = True
     said = words(show(app, "train"))
     assert "L-BFGS sizes its own steps" in said
     assert "L-BFGS takes all rows" in said

@@ -1,6 +1,7 @@
 """The Data page's choice of table and features, and its charts."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 import streamlit as st
@@ -30,7 +31,8 @@ def _shape_controls(session: Session, shape: str) -> None:
         session.use(bundled_dataset(shape, **now | {name: value}))
 
     assert session.dataset is not None
-    now = {"noise": BUNDLED[shape].noise, "rows": SHAPE_ROWS, **session.dataset.generated_with}
+    usual: dict[str, Any] = {"noise": BUNDLED[shape].noise, "rows": SHAPE_ROWS}
+    now = usual | dict(session.dataset.generated_with)
     noise, rows = (bound(name, now[name], partial(generate, name)) for name in ("noise", "rows"))
     with st.container(horizontal=True, gap="medium"):
         st.pills(

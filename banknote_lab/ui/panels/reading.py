@@ -26,7 +26,7 @@ HEADERS = {True: "names the columns", False: "is data"}
 FORMATS = "CSV, TSV, text, ARFF, Excel, Parquet, or a zip of one"
 MAX_CLASSES_OFFERED = 200
 MAX_LABELS_OFFERED = 5
-MAX_NAMES_IN_VIEW = 12
+MAX_NAMES_IN_VIEW, MAX_NOTES_IN_VIEW = 12, 6
 
 
 def _choice(
@@ -40,6 +40,10 @@ def _choice(
     if value is not None and value not in names:
         names = {value: str(value), **names}
     select(label, names, key, value, change, format_func=names.__getitem__)
+
+
+def _box(scrolls: bool) -> DeltaGenerator:
+    return st.container(height=220 if scrolls else "content", border=False)
 
 
 def _layout_controls(upload: Upload, key: str) -> None:
@@ -109,8 +113,7 @@ def _class_names(upload: Upload, dataset: Dataset) -> None:
             st.toast("Each class needs a name of its own.")
 
     spellings = dataset.schema.label.values
-    height = 260 if len(spellings) > MAX_NAMES_IN_VIEW else "content"
-    with st.container(height=height, border=False), st.grid(4, min_column_width=140):
+    with _box(len(spellings) > MAX_NAMES_IN_VIEW), st.grid(4, min_column_width=140):
         for code, (first, *others) in enumerate(spellings):
             name = bound(f"upload.name.{code}", dataset.classes[code], partial(rename, code))
             values = plain(first) + " and others" * bool(others)
@@ -139,7 +142,7 @@ def _role_controls(upload: Upload) -> None:
 
 def show_notes(notes: Sequence[str]) -> None:
     if notes:
-        with st.container(height=220 if len(notes) > 6 else "content", border=False):
+        with _box(len(notes) > MAX_NOTES_IN_VIEW):
             st.info("".join(f"- {plain(note)}\n" for note in notes))
 
 
@@ -195,7 +198,7 @@ def training_upload(session: Session) -> None:
     upload = session.incoming or (last.upload if last else None)
     if upload is None:
         _receive(session, "incoming", "Your table")
-        st.caption("It is kept in memory for this visit only, and no other visitor can see it.")
+        st.caption("It is kept in the server's memory only, and no other visitor can see it.")
         return
     with st.spinner("Reading the file"):
         if fresh := upload.fresh_dataset():
