@@ -47,7 +47,7 @@ def of_scores(run: Run, progress: Progress) -> list[Chart]:
             _chart(
                 "ROC curve",
                 evaluation.roc_curve(run),
-                "A class against the rest, at every threshold. The nearer the top left, the better.",
+                "A class against the rest, at every threshold. Nearer the top left is better.",
             ),
             _chart(
                 "Precision and recall",

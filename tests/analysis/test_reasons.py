@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -100,3 +102,9 @@ def test_reasons_report_progress_and_obey_stop(loans_run):
     score_table(loans_run.model, loans_run.dataset.features, Impatient())
     with pytest.raises(Stopped):
         score_table(loans_run.model, loans_run.dataset.features, Impatient(), reasons=True)
+
+
+def test_a_version_1_model_gives_reasons_too():
+    model = Model.load(Path(__file__).parents[1] / "stored/model-v1.json")
+    [[first, *_]] = reasons_of(model, [loan(debt=36, **{"shoe size": np.nan})])
+    assert first == "For defaulted = Yes: debt is 36 (high)"
