@@ -81,7 +81,7 @@ class Muon:
     def _evener(self, G: Array) -> Array:
         """Q, such that the singular values of G·Q are about 1. It takes only the small GᵀG."""
         a, b, c = self.CURVE
-        square = G.mT @ G.copy()  # Without the copy, NumPy picks a slower product.
+        square = G.mT @ G
         size = np.sqrt((square * square).sum(axis=(-2, -1), keepdims=True)) + 1e-18
         square /= size
         first = a * np.eye(G.shape[-1], dtype=G.dtype)
