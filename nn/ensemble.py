@@ -21,7 +21,7 @@ from nn.stopping import StopReason
 from nn.team import Team
 from nn.training import training_conditions
 
-CURVE_ROWS = 1000
+CURVE_ROWS = 500
 """The training cost is followed on at most about this many rows."""
 
 

@@ -17,21 +17,20 @@ from nn.passes import Block
 from nn.solvers import Adam, Muon
 from nn.training import Plan
 
-WARM_UP = 60
+WARM_UP = 50
 """Steps over which the rate rises to the plan's. It then falls as 1/√steps."""
 MEMORY = 6
 """The running mean of the weights reaches back over about a sixth of the steps so far."""
-DECAY = 1.0
-"""Each step shrinks the weights by this many times the rate."""
+DECAY, SCALE_DECAY = 1.2, 10
+"""Each step shrinks the weights, and the scales, by this many times the rate."""
 OUTPUT_RATE, SCALE_RATE = 4, 48
 """Times the plan's rate."""
-SCALE_DECAY, SCALE_PULL = 8, 8
-"""Each step takes this many times the rate off each scale: as a share of it, and outright."""
 PIECE_SHARE = 0.3
 """A piece counts for less than other inputs, since a number has many."""
-CHANCE, LEAST_SCALE = 10, 0.3
+CHANCE, LEAST_SCALE = 10, 0.15
 """A scale starts halfway from the least to 1 if its input's χ² against the classes is `CHANCE`."""
-WARM_POWER, MUON_RATE, START, LAST, SIZE = 0.25, 0.8, 0.7, 0.3, 3000
+QUIET_START = 0.2
+"""The output's weights start this much smaller, so that an untrained network only guesses."""
 _SCREENED_ROWS = 2000
 
 
@@ -39,16 +38,21 @@ class Learner:
     """Trains a stack from `start`. `mean` is the running mean of its weights, scales included."""
 
     def __init__(
-        self, start: Network, examples: Examples, plan: Plan, check: Callable[[], None] | None
+        self,
+        start: Network,
+        examples: Examples,
+        counted: Array,
+        plan: Plan,
+        check: Callable[[], None] | None,
     ) -> None:
+        """`counted` is (rows, members), and 0 where a member must not learn from a row."""
         self.steps, self._rate = 0, plan.rate
-        self._size = max(1, len(examples) / SIZE)
         self._weights = start.copy()
-        self._weights.parameters *= START
-        self._weights.coefs[-1] *= LAST
-        self._weights.intercepts[-1][:] = _guessing_logits(examples, start)
+        self._weights.coefs[-1] *= QUIET_START
+        self._weights.intercepts[-1][:] = _guessing_logits(examples, start.classes)
         sample = np.arange(0, len(examples), len(examples) // _SCREENED_ROWS + 1)
-        self._scales = _starting_scales(examples.block(start, sample), examples.labels[sample])
+        inputs = examples.block(start, sample).X[:-1]
+        self._scales = _starting_scales(inputs, examples.labels[sample], counted[sample].T > 0)
         self._shares = np.ones(examples.features, np.float32)
         self._shares[examples.features - examples.piece_count :] = PIECE_SHARE
 
@@ -64,9 +68,7 @@ class Learner:
         score = self._objective.evaluate(blocks)
         gradients = self._scaled.as_matrices(score.gradient)
         self.steps += 1
-        rate = self._rate * min(
-            self.steps / WARM_UP, 1, math.sqrt(WARM_UP * self._size**WARM_POWER / self.steps)
-        )
+        rate = self._rate * min(self.steps / WARM_UP, math.sqrt(WARM_UP / self.steps))
 
         # The passes saw W·scale, so each of the two gets the gradient times the other.
         first = gradients[0][..., :-1].mT
@@ -77,10 +79,10 @@ class Learner:
         for W in self._weights.coefs:
             W *= 1 - DECAY * rate
         for muon, W, gradient in zip(self._muons, hidden, gradients, strict=False):
-            muon.update(W.mT, gradient.mT, MUON_RATE * rate)
+            muon.update(W.mT, gradient.mT, rate)
         self._output_adam.update(output, gradients[-1], OUTPUT_RATE * rate)
         self._scale_adam.update(self._scales, for_scales, SCALE_RATE * rate)
-        self._scales -= rate * (SCALE_DECAY * self._scales + SCALE_PULL / math.sqrt(self._size))
+        self._scales *= 1 - SCALE_DECAY * rate
         self._scales.clip(0, None, out=self._scales)
 
         self._apply_scales()
@@ -94,19 +96,20 @@ class Learner:
         self._scaled.coefs[0] *= (self._scales * self._shares)[..., np.newaxis]
 
 
-def _guessing_logits(examples: Examples, network: Network) -> Array:
+def _guessing_logits(examples: Examples, classes: int) -> Array:
     """The output's biases that give every row the classes' shares."""
-    importance = examples.importance.mean(axis=1)
-    logs = np.log(np.bincount(examples.labels, importance, network.classes) + 0.5)
-    return logs[1] - logs[0] if network.classes == 2 else logs - logs.mean()
+    logs = np.log(np.bincount(examples.labels, examples.importance, classes) + 0.5)
+    return np.diff(logs) if classes == 2 else logs - logs.mean()
 
 
-def _starting_scales(block: Block, labels: Array) -> Array:
-    """(members, inputs): larger for an input that, alone, goes with the classes of a member's rows."""
-    X, Y = block.X[:-1], (labels == np.unique(labels)[:, np.newaxis]).astype(np.float32)
-    X, Y = (
-        (A - A.mean(axis=1, keepdims=True)) / (A.std(axis=1, keepdims=True) + 1e-9) for A in (X, Y)
-    )
-    counted = block.importance > 0
-    chi_square = (((counted * Y) @ X.T) ** 2).mean(axis=1) / np.maximum(counted.sum(axis=2), 1)
-    return (LEAST_SCALE + (1 - LEAST_SCALE) * chi_square / (chi_square + CHANCE)).astype(np.float32)
+def _starting_scales(X: Array, labels: Array, counted: Array) -> Array:
+    """(members, inputs): larger where an input alone goes with the classes of a member's rows."""
+    Y = (labels == np.unique(labels)[:, np.newaxis]).astype(X.dtype)
+    sums = (counted[:, np.newaxis] * _standardised(Y)) @ _standardised(X).T
+    chi_square = (sums**2).mean(axis=1) / counted.sum(axis=1, keepdims=True).clip(1)
+    return (LEAST_SCALE + (1 - LEAST_SCALE) * chi_square / (chi_square + CHANCE)).astype(X.dtype)
+
+
+def _standardised(columns: Array) -> Array:
+    centred = columns - columns.mean(axis=1, keepdims=True)
+    return centred / (centred.std(axis=1, keepdims=True) + 1e-9)

@@ -14,6 +14,8 @@ from nn.activations import Array
 NARROWEST = 1e-9
 """Knots lie at least this far apart, so that no piece is infinitely steep."""
 _MOST_ROWS = 10_000
+_TIED_PIECES = 4
+"""A common value takes up no more than this many pieces' share of the rows."""
 
 Piece = tuple[float, float, float]
 """Its lower and upper knot, and its mean over the training rows, which is taken off it."""
@@ -24,7 +26,7 @@ def cut(ordered: Array, bins: int) -> list[Piece]:
     ordered = ordered[:: len(ordered) // _MOST_ROWS + 1]
     values, counts = np.unique(ordered, return_counts=True)
     # A column that is mostly one value still needs knots among its others.
-    reached = counts.clip(max=len(ordered) / bins).cumsum()
+    reached = counts.clip(max=_TIED_PIECES * len(ordered) / bins).cumsum()
     knots = values[np.searchsorted(reached, np.linspace(0, reached[-1], bins + 1))]
     knots = knots[np.append(True, np.diff(knots) >= NARROWEST)]
     if len(knots) < 3:  # One piece would only repeat the number.

@@ -17,7 +17,6 @@ from nn.training import Plan, Trainer
 FALLBACK_ALPHA = 0.1
 """The penalty when there are too few rows to hold any out, or the search is stopped."""
 
-BMIN, BK, STEPS = 96, 2.5, 450
 _ALPHAS = (512, 256, 128, 64, 32, 16, 8, 4, 2, 1, 0.3, 0.1, 0.03)
 _USUAL_ALPHA = 4
 _FEWEST_ROWS, _MOST_ROWS = 16, 10_000
@@ -55,7 +54,8 @@ def choose_solver(rows: int) -> str:
 
 def choose_batch_size(solver: str, rows: int) -> int:
     if solver == "muon":  # Its steps are all of one length, so no batch may be a small remainder.
-        return math.ceil(rows / math.ceil(rows / _between(BMIN, int(BK * math.sqrt(rows)), 1024)))
+        batches = math.ceil(rows / _between(96, int(4 * math.sqrt(rows)), 1024))
+        return math.ceil(rows / batches)
     return _between(128, rows // 128, 2048)
 
 
@@ -64,7 +64,7 @@ def choose_epochs(solver: str, rows: int) -> int:
     if solver == "lbfgs":
         return _between(100, rows // 10, 300)
     if solver == "muon":
-        steps = STEPS * max(1, rows / 3000) ** 0.25
+        steps = 400 * max(1, rows / 3000) ** 0.25
         return max(4, round(steps * choose_batch_size(solver, rows) / rows))
     return _between(10, 8_000_000 // rows, 200)
 

@@ -63,6 +63,7 @@ class Muon:
     def __init__(self, matrix: Array, momentum: float) -> None:
         self.momentum = momentum
         self.velocity = np.zeros_like(matrix)
+        self._identity = np.eye(min(matrix.shape[-2:]), dtype=matrix.dtype)
         self.steps = 0
 
     def update(self, matrix: Array, gradient: Array, rate: float) -> None:
@@ -80,17 +81,19 @@ class Muon:
 
     def _evener(self, G: Array) -> Array:
         """Q, such that the singular values of G·Q are about 1. It takes only the small GᵀG."""
-        a, b, c = self.CURVE
         square = G.mT @ G
         size = np.sqrt((square * square).sum(axis=(-2, -1), keepdims=True)) + 1e-18
         square /= size
-        first = a * np.eye(G.shape[-1], dtype=G.dtype)
-        Q = factor = first + b * square + c * (square @ square)
+        Q = factor = self._factor(square)
         for _ in range(self.ROUNDS - 1):
             square = factor @ square @ factor
-            factor = first + b * square + c * (square @ square)
+            factor = self._factor(square)
             Q = Q @ factor
         return Q / np.sqrt(size)
+
+    def _factor(self, square: Array) -> Array:
+        a, b, c = self.CURVE
+        return a * self._identity + b * square + c * (square @ square)
 
 
 def _flush(*arrays: Array) -> None:

@@ -17,7 +17,8 @@ from nn.stopping import Divergence, StopReason
 from nn.training import Plan
 
 HELD_OUT, MOST_HELD_ROWS = 1 / 6, 5000
-PATIENCE = 40
+"""What each member holds out."""
+PATIENCE = 30
 """Training ends once the held-out cost has not fallen for this many steps, or a third of all."""
 
 
@@ -42,7 +43,7 @@ class Team:
         for member, (rest, _) in enumerate(splits):
             counted[rest, member] = len(examples) / len(rest)
         self._examples = examples.weighted(counted)
-        self._learner = Learner(start, self._examples, plan, check)
+        self._learner = Learner(start, examples, counted, plan, check)
         self.network = self._learner.mean.copy()
 
         self._judges = [
@@ -65,14 +66,10 @@ class Team:
             return "max_iter"
         size = self.plan.batch_size or len(self._examples)
         batches = self._examples.batches(self.network, size, self._random)
-        score = Score(
-            *np.mean([self._learner.step(blocks)[:3] for _, blocks in batches], axis=0)
-            .reshape(3, -1)
-            .mean(axis=1)
-        )
+        scores = np.array([self._learner.step(blocks)[:3] for _, blocks in batches])
         costs = self._held_out_costs()
         self.epoch += 1
-        self._divergence.note(score)
+        self._divergence.note(Score(*(each.mean() for each in scores.swapaxes(0, 1))))
         if (better := costs <= self._best_costs).any():
             self._best_costs[better] = costs[better]
             self.network.parameters[better] = self._learner.mean.parameters[better]

@@ -26,7 +26,7 @@ CHANGES: tuple[dict[str, Any], ...] = (
     {},
     {"bins": 0},
     {"bins": 32},
-    {"layers": (96, 96)},
+    {"layers": (96, 64)},
     {"layers": ()},
 )
 """To the recipe: for smooth tables, sharp ones, intricate ones, and ones whose effects add up."""
@@ -71,7 +71,7 @@ class Search:
 
 
 def _trials(settings: Settings, fold: Fold) -> list[Trial]:
-    """Changes to the recipe, one plain network, and the user's own settings, which stay as given."""
+    """Changes to the recipe, one plain network, and the user's own settings as they are."""
     kept = {name: getattr(settings, name) for name in ("class_weight", "seed")}
     base = Settings(**settings.split_values, **kept)
     recipe = spelt_out(base, fold.features).changed(members=1)

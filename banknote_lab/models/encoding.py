@@ -170,7 +170,7 @@ class Encoder(Stored):
     def for_training(
         self, values: Values, rows: NDArray[Any], splitter: Splitter
     ) -> NDArray[np.float32]:
-        """`compact` for the rows that it learned from, so that no effect gives a row's class away."""
+        """`compact` for the rows that it learned from. No effect gives its row's class away."""
         encoded = self.compact(values, np.float32, rows)
         if self._effects:
             # Every row needs a turn, which folds in time would not give the earliest.

@@ -11,8 +11,9 @@ from banknote_lab.settings import STOPPING_FIELDS, Settings
 from nn.fitting import try_out
 from nn.splitting import Splitter
 
-MEMBERS, LAYERS = 4, (48, 48)
+MEMBERS, LAYERS = 4, (48, 24)
 BINS, MOST_PIECES = 16, 1000
+"""Pieces of each number, and of all together: a wide table gets fewer of each."""
 SMALL_ROWS, SMALL_FEATURES = 2000, 4
 NEARLY_PERFECT = 0.2
 """A held-out cost below this share of guessing's leaves several networks little to gain."""

@@ -31,6 +31,7 @@ from banknote_lab.tables.schema import Schema
 from nn.fitting import Fit
 from nn.monitor import Watch
 from nn.network import Network
+from nn.speed.threads import one_blas_thread
 
 SUMMARY_CELLS = 200_000
 """The summaries of the training rows are made from at most this many values."""
@@ -120,6 +121,7 @@ def _resolved(settings: Settings, fitted: Fit) -> Settings:
     )
 
 
+@one_blas_thread()
 def _model(
     dataset: Dataset,
     settings: Settings,
