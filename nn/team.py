@@ -18,7 +18,7 @@ from nn.training import Plan
 
 HELD_OUT, MOST_HELD_ROWS = 1 / 6, 5000
 """What each member holds out."""
-PATIENCE = 30
+PATIENCE = 40
 """Training ends once the held-out cost has not fallen for this many steps, or a third of all."""
 
 

@@ -74,7 +74,7 @@ def _trials(settings: Settings, fold: Fold) -> list[Trial]:
     """Changes to the recipe, one plain network, and the user's own settings as they are."""
     kept = {name: getattr(settings, name) for name in ("class_weight", "seed")}
     base = Settings(**settings.split_values, **kept)
-    recipe = spelt_out(base, fold.features).changed(members=1)
+    recipe = spelt_out(base, fold.features, len(fold.task.classes)).changed(members=1)
     trials = {}
     for tried in (recipe.changed(**change) for change in CHANGES):
         with suppress(InputError):  # Too large for this table.

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from banknote_lab.hosting.limits import MAX_WEIGHTS
 from banknote_lab.models.encoding import Encoder
 from banknote_lab.models.task import Task
 from banknote_lab.runs.fitting import weights_of
@@ -30,7 +31,7 @@ def with_solver_chosen(dataset: Dataset, settings: Settings) -> Settings:
     """The likely choice of each `auto` that shapes the networks, without training anything."""
     features, rows = used_features(dataset, settings), _training_rows(dataset, settings)
     plain = may_stay_plain(settings, features, rows)
-    settings = settings.plain if plain else spelt_out(settings, features)
+    settings = settings.plain if plain else spelt_out(settings, features, len(dataset.classes))
     return settings.changed(solver=recipe.settle(settings.network_parameters(), rows).solver)
 
 
@@ -39,6 +40,7 @@ def _training_rows(dataset: Dataset, settings: Settings) -> int:
 
 
 def seconds_to_train(dataset: Dataset, settings: Settings) -> float:
+    adapts = settings.members == "auto"
     settings, rows = with_solver_chosen(dataset, settings), len(dataset.features)
     assert settings.layers != "auto"
     sample = np.arange(0, rows, rows // SAMPLE_ROWS + 1)
@@ -51,6 +53,8 @@ def seconds_to_train(dataset: Dataset, settings: Settings) -> float:
     steps = -(-training_rows // (plan.batch_size or training_rows))
 
     weights = weights_of(encoder, settings, task)
+    if weights > MAX_WEIGHTS * (int(settings.members) if adapts else 1):
+        return 0  # It will be refused at once.
     step = STEP_PER_LAYER * (len(settings.layers) + 1) + WEIGHT_PER_STEP * weights
     if plan.solver == "lbfgs":
         step += 20 * WEIGHT_PER_STEP * weights  # It also works through its earlier steps.

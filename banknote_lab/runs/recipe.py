@@ -12,9 +12,12 @@ from nn.fitting import try_out
 from nn.splitting import Splitter
 
 MEMBERS, LAYERS = 4, (48, 24)
+UNITS_PER_CLASS, MOST_UNITS = 4, 96
+"""Many classes need wider layers."""
 BINS, MOST_PIECES = 16, 1000
 """Pieces of each number, and of all together: a wide table gets fewer of each."""
 SMALL_ROWS, SMALL_FEATURES = 2000, 4
+"""Beyond these, trying one plain network first would seldom repay its time."""
 NEARLY_PERFECT = 0.2
 """A held-out cost below this share of guessing's leaves several networks little to gain."""
 
@@ -27,7 +30,7 @@ def designed(
     """The networks and their inputs for these training rows, whose classes the splitter has."""
     if may_stay_plain(settings, features, len(rows)):
         settings = _plain_if_enough(settings, features, rows, splitter, task)
-    chosen = spelt_out(settings, features)
+    chosen = spelt_out(settings, features, len(task.classes))
     assert chosen.bins != "auto"
     codes = splitter.strata if chosen.bins else None
     encoder = Encoder.learn(features, rows, chosen.scaling, chosen.terms, chosen.bins, codes)
@@ -51,7 +54,7 @@ def may_stay_plain(settings: Settings, features: pd.DataFrame, rows: int) -> boo
     return is_open and is_small and not is_chosen
 
 
-def spelt_out(settings: Settings, features: pd.DataFrame) -> Settings:
+def spelt_out(settings: Settings, features: pd.DataFrame, classes: int) -> Settings:
     """The networks' number, shape and inputs, unless a trial finds one plain network enough."""
     bins = min(BINS, MOST_PIECES // max(_numbers(features), 1))
     usual = (1, 0) if states_a_network(settings) else (MEMBERS, bins)
@@ -59,7 +62,8 @@ def spelt_out(settings: Settings, features: pd.DataFrame) -> Settings:
     if (settings.members != 1 or settings.bins) and not _has_set(settings, *STOPPING_FIELDS):
         settings = _filled(settings, solver="muon")
     if settings.solver == "muon":
-        return _filled(settings, layers=LAYERS, scaling="robust")
+        layers = np.maximum(LAYERS, min(UNITS_PER_CLASS * classes, MOST_UNITS)).tolist()
+        return _filled(settings, layers=layers, scaling="robust")
     plain = settings.plain
     return _filled(
         settings, layers=plain.layers, scaling="robust" if settings.bins else plain.scaling
