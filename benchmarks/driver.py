@@ -118,6 +118,10 @@ class Visitor:
         self.page.goto(url)
         self.settle()
 
+    def reload(self) -> None:
+        self.page.reload()
+        self.settle()
+
     def click(self, target: Locator) -> None:
         target.click()
         self.settle()

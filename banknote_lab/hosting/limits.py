@@ -28,7 +28,11 @@ TIME_VARIABLE = "BANKNOTE_LAB_TIME_LIMIT"
 """Sets the seconds after which the app stops a piece of work, and keeps its result so far."""
 DEFAULT_TIME_LIMIT = 180
 WORKERS_PER_LANE = 2
-"""Quick work and heavy work each have a lane, so that quick work never waits behind heavy."""
+"""Quick work, heavy work and classifying files each have a lane, and wait only for their like."""
+KEPT_MINUTES = 30
+"""How long a visitor's work waits for them to come back."""
+SESSION_BYTES = 2**20
+"""What a visitor counts for in the budget, beside their tables and runs."""
 MAX_HISTORY_RUNS = 30
 MAX_HISTORY_BYTES = 64 * 2**20
 """One visitor's earlier runs, with the earlier uploads that they were made on."""

@@ -26,8 +26,8 @@ SMALL_CLAIM = MEGABYTE
 _lock = threading.RLock()
 _claims: dict["Claim", int] = {}
 
-when_short: list[Callable[[], None]] = []
-"""Called to let go of what nobody needs, before a claim is refused."""
+when_short: list[Callable[[Callable[[], bool]], None]] = []
+"""Called before a claim is refused, to let go of things until their argument says it is enough."""
 
 
 @cache
@@ -71,11 +71,20 @@ def _free() -> int:
     return max(free, 0)
 
 
-def _make_room() -> None:
-    for let_go in when_short:
-        let_go()
+def collect() -> None:
+    """Free what is no longer in use, and with it its part of the budget."""
     gc.collect()
     give_back_freed_memory()
+
+
+def _make_room(size: int) -> None:
+    def is_enough() -> bool:
+        collect()
+        return size <= _free()
+
+    if not is_enough():
+        for let_go in when_short:
+            let_go(is_enough)
 
 
 class Claim:
@@ -101,7 +110,7 @@ class Claim:
         if more <= 0:
             return
         if SMALL_CLAIM < size <= total and more > _free():
-            _make_room()
+            _make_room(more)
         with _lock:
             if size > total or (size > SMALL_CLAIM and more > _free()):
                 free = (_free() + self.size) // MEGABYTE

@@ -1,20 +1,20 @@
 """What surrounds every page: navigation, the heading, notices and the address bar."""
 
 import threading
-from urllib.parse import urlencode
 
 import streamlit as st
 
+from banknote_lab.models.model import Model
 from banknote_lab.paths import APP_FOLDER
 from banknote_lab.runs.diagnosis import diagnose
 from banknote_lab.runs.run import Run
 from banknote_lab.settings import describe
 from banknote_lab.tables.phrases import count
 from banknote_lab.ui import presence
-from banknote_lab.ui.panels.model_files import download_model
-from banknote_lab.ui.state.links import read_link
+from banknote_lab.ui.panels.kept_work import forget_button, kept_work_notices
+from banknote_lab.ui.panels.share import awaited_runs_notice, share_button
+from banknote_lab.ui.panels.trouble import failure
 from banknote_lab.ui.state.session import Session
-from banknote_lab.ui.streamlit_internals import adjust_frontend
 from banknote_lab.ui.text import plain
 from banknote_lab.ui.widgets import diagnosis, watch
 
@@ -28,14 +28,6 @@ ICONS = {
     "compare": "compare_arrows",
     "inside": "hub",
 }
-
-# Streamlit's own copy button needs a mouse, and the clipboard API needs HTTPS.
-COPY_BUTTON = """<button id="copy-link" style="font:inherit;color:#fff;background:#0b7a6d;border:0;
-border-radius:.5rem;padding:.45rem 1rem;cursor:pointer">Copy the link</button>
-<script>document.getElementById("copy-link").onclick = event => {
-  getSelection().selectAllChildren(document.querySelector(".st-key-shared-link code"));
-  event.target.textContent = document.execCommand("copy") ? "Copied" : "Selected: now copy it";
-}</script>"""
 
 _this_run = threading.local()
 
@@ -59,13 +51,9 @@ def navigation() -> st.Page:
 
 def open_session(page: str) -> Session:
     """This visitor's session, brought up to date. A new one starts from the address."""
-    adjust_frontend()
     arriving = "session" not in st.session_state
-    if arriving:
-        st.session_state.session = Session.of_link(read_link(st.query_params.to_dict()))
-        presence.attach(st.session_state.session)
-    session: Session = st.session_state.session
     _this_run.entered = True
+    session = presence.current_session(page)
     session.turn_to(page)
     session.catch_up()
     if not arriving:  # Its address is true as it is, and another would be a step for Back.
@@ -87,49 +75,40 @@ def enter_page() -> Session:
 
 
 def write_address(session: Session) -> None:
-    query = session.link().to_query()
+    query = session.address = session.link().to_query()
     if st.query_params.to_dict() != query:
         st.query_params.from_dict(query)
 
 
 def _on_show(session: Session) -> str:
-    model, shown = session.model, session.shown
-    if session.dataset is None and model is None:
-        return "No data and no model"
-    data = "Model from a file, without its data"
-    if dataset := session.dataset:
-        data = f"{plain(dataset.name)}, {count(len(dataset.features), 'row')}"
-    if model is None:
+    dataset, model, shown = session.dataset, session.model, session.shown
+    if dataset is None:
+        return "A model from a file" if model else "No table and no model"
+    data = f"{plain(dataset.name)}, {count(len(dataset.features), 'row')}"
+    if model is None or shown is None:
         return f"{data} · not trained yet"
-    number = f"Run {shown.number}: " if shown else ""
     moved = "" if model.threshold in (None, 0.5) else f" · threshold {model.threshold:.3g}"
-    return f"{data} · {number}{model.architecture}{moved}"
+    return f"{data} · Run {shown.number}: {_in_plain_words(model)}{moved}"
+
+
+def _in_plain_words(model: Model) -> str:
+    hidden = model.network.sizes[1:-1]
+    if model.members > 1:
+        return f"{model.members} networks, averaged"
+    if not hidden:
+        return "a network with no hidden layer"
+    layers = f" in {len(hidden)} layers" * (len(hidden) > 1)
+    return f"a network of {count(sum(hidden), 'unit')}{layers}"
 
 
 def heading(session: Session, title: str, say_what_is_on_show: bool) -> None:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.title(title, anchor=False)
-        share = st.popover("Share", icon=":material/share:", key="share", on_change="rerun")
-    if say_what_is_on_show:
-        st.caption(_on_show(session))
-    if share.open:
-        with share:
-            _share(session)
-
-
-def _share(session: Session) -> None:
-    if session.dataset and session.dataset.bundled:
-        address = (st.context.url or "").split("?")[0]
-        st.markdown("This link restores the page, with its data, settings and verdict.")
-        link = f"{address}?{urlencode(session.link().to_query(), safe=',:')}"
-        with st.container(key="shared-link"):
-            st.code(link, language=None, wrap_lines=True, height=110)
-        st.html(COPY_BUTTON, unsafe_allow_javascript=True)
-        return
-    st.markdown("Your rows never go into a link, so a link cannot show this to someone else.")
-    if session.model:
-        st.markdown("Send the model file instead. They can load it on the Classify page.")
-        download_model(session.model, "share")
+        share_button(session)
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        if say_what_is_on_show:
+            st.caption(_on_show(session), width="content")
+            forget_button(session)
 
 
 def notices(session: Session, on_train_page: bool) -> None:
@@ -139,12 +118,9 @@ def notices(session: Session, on_train_page: bool) -> None:
             faults = "".join(f"\n- {plain(fault)}" for fault in session.link_faults)
             st.warning(f"**This link has faults, so defaults stand in for these:**{faults}")
             st.button("Dismiss", on_click=session.link_faults.clear)
-        if session.lost:
-            what = "an uploaded table" if session.lost == "upload" else "a model file"
-            st.warning(
-                f"**This page was showing {what}, which is no longer here.** Files are never "
-                "stored or put into links, so a reload loses them. Upload it again to go on."
-            )
+        kept_work_notices(session)
+        if session.page == "Compare":
+            awaited_runs_notice(session)
         if not on_train_page:
             _training_notices(session)
 
@@ -154,10 +130,9 @@ def _training_notices(session: Session) -> None:
         watch(job, "train")
         return
     outcome = session.table.outcome
-    if outcome.failure:
-        st.error(plain(outcome.failure))
+    failure(session)
     if outcome.diverged:
-        diagnosis(diagnose(outcome.diverged))
+        diagnosis(diagnose(outcome.diverged), session)
     elif session.changes or (session.dataset and session.run is None):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.info(waiting_message(session))
@@ -167,6 +142,11 @@ def _training_notices(session: Session) -> None:
 def waiting_message(session: Session) -> str:
     if session.run:
         changed = plain(describe(session.settings, session.changes)[:300])
+        if session.awaited_here and session.awaited_here.failed == session.settings:
+            return (
+                f"**These settings gave the link's sender no model:** {changed}. They may take a "
+                "while, so they wait for you. On show is the run before them."
+            )
         return f"**Settings changed since the run on show:** {changed}."
     return "**Nothing is trained yet.** These settings may take a while, so they wait for you."
 

@@ -4,12 +4,12 @@ tests/ui/test_streamlit_internals.py and tests/browser/test_shell.py fail when a
 """
 
 import asyncio
-from collections.abc import Callable, Collection
-from functools import partial
+from dataclasses import dataclass
 from typing import cast
 
 import streamlit as st
 from streamlit import runtime
+from streamlit.delta_generator import DeltaGenerator
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
@@ -26,35 +26,45 @@ _TAKES_NO_ROOM = (
 )
 
 
-def adjust_frontend() -> None:
+def adjust_frontend() -> DeltaGenerator:
+    """Gives a hidden container, for whatever else is only there to run in the browser."""
     st.html(_TAKES_NO_ROOM)
-    with st.container(key="adjustments"):
-        st.html(_ONE_STEP_FOR_EACH_PAGE, unsafe_allow_javascript=True)
+    hidden = st.container(key="adjustments")
+    hidden.html(_ONE_STEP_FOR_EACH_PAGE, unsafe_allow_javascript=True)
+    return hidden
 
 
-def connection_id() -> str | None:
-    """Streamlit's name for the browser tab that this script runs for. None without a server."""
-    context = get_script_run_ctx()
-    return context.session_id if context and runtime.exists() else None
+@dataclass(frozen=True)
+class Connection:
+    """One load of the page in one browser tab. Any thread may use it."""
 
+    server: runtime.Runtime
+    id: str
 
-def connection_check(connection: str) -> Callable[[], bool]:
-    """Tells any thread whether that tab is still there."""
-    return partial(runtime.get_instance().is_active_session, connection)
+    @classmethod
+    def of_this_run(cls) -> "Connection | None":
+        """None without a real server, as under AppTest."""
+        context = get_script_run_ctx()
+        server = runtime.get_instance() if runtime.exists() else None
+        return (
+            cls(server, context.session_id) if context and type(server) is runtime.Runtime else None
+        )
 
+    def is_open(self) -> bool:
+        return self.server.is_active_session(self.id)
 
-def close_if_disconnected(connections: Collection[str]) -> None:
-    """Let go of their session state at once."""
-    server = runtime.get_instance()
+    def discard(self) -> bool:
+        """Unless it is open, let go of its widgets, whose callbacks keep a visitor's data alive."""
 
-    async def close() -> None:
-        for connection in connections:
-            if not server.is_active_session(connection):
-                server.close_session(connection)
+        async def close() -> bool:
+            if self.is_open():
+                return False
+            self.server.close_session(self.id)
+            return True
 
-    # Sessions may only be closed on the server's own loop.
-    loop = cast("asyncio.Future[None]", server.stopped).get_loop()
-    asyncio.run_coroutine_threadsafe(close(), loop).result(timeout=10)
+        # Sessions may only be closed on the server's own loop.
+        loop = cast("asyncio.Future[None]", self.server.stopped).get_loop()
+        return asyncio.run_coroutine_threadsafe(close(), loop).result()
 
 
 def take_uploaded_file(value: object) -> tuple[str, bytes] | None:

@@ -49,11 +49,12 @@ def visit(browser, server_log):
         elsewhere.append(route.request.url)
         route.abort()
 
-    def open_visitor(address, **options):
+    def open_visitor(address=None, **options):
         visitor = driver.Visitor(browser, **options)
         visitors.append(visitor)
         visitor.context.route(re.compile(r"^https?://(?!127\.0\.0\.1[:/])"), keep_local)
-        visitor.open(address)
+        if address:
+            visitor.open(address)
         return visitor
 
     yield open_visitor

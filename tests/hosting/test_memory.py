@@ -40,7 +40,7 @@ def test_what_one_visitor_holds_counts_against_another(hundred_free):
 def test_abandoned_tables_make_way_before_a_refusal(hundred_free):
     abandoned = [Table()]
     memory.hold(abandoned[0], 70 * MEGABYTE)
-    memory.when_short.append(abandoned.clear)
+    memory.when_short.append(lambda is_enough: (abandoned.clear(), is_enough()))
     with memory.reserve(20 * MEGABYTE, "Reading"):
         assert abandoned
     with memory.reserve(50 * MEGABYTE, "Reading"):

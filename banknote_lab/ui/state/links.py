@@ -1,6 +1,6 @@
 """The query string that restores a page. docs/formats.md describes it."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import Any, Literal
@@ -26,21 +26,30 @@ VERSION = "2"
 PRIVATE_SOURCES = ("upload", "model")
 """A link only says that one of these was on show."""
 MAX_FAULTS = 8
+MAX_OTHER_RUNS = 7
+"""With the run on show, as many as Compare overlays."""
+LEFT_OUT_OF_VERSION_1 = Settings(**AS_IN_VERSION_1 | {"layers": (64,), "scaling": "standard"})
+OTHER_RUN = "run."
 SANDBOX = "inside."
 """Starts the names of the parameters that the live picture writes and checks by itself."""
 
 TABS = {
-    "data": {"scatter": "Two features", "distributions": "Distributions", "rows": "Preview"},
+    "data": {
+        "scatter": "Two features",
+        "distributions": "Distributions",
+        "sizes": "Class sizes",
+        "rows": "Preview",
+    },
     "evaluate": {
         "scores": "Scores",
-        "curves": "ROC and precision-recall",
+        "curves": "Curves",
         "mistakes": "Mistakes",
-        "surface": "Decision surface",
+        "surface": "Surface",
         "importance": "Importance",
         "calibration": "Calibration",
     },
     "classify": {"form": "One at a time", "file": "A whole file", "model": "Model file"},
-    "why": {"pushes": "Why", "what-if": "What if", "where": "Where it sits", "similar": "Similar"},
+    "why": {"pushes": "Why", "what-if": "What if", "where": "Where", "similar": "Similar"},
     "compare": {
         "runs": "Your runs",
         "sweep": "Sweep a setting",
@@ -62,7 +71,7 @@ class View(BaseModel):
     y: str | None = None
     vary: str | None = None
     mark_test: bool = False
-    sweep: Literal["learning_rate", "layers", "penalty", "solver"] | None = None
+    sweep: Literal["learning_rate", "layers", "penalty", "solver", "members", "bins"] | None = None
     # Inside's place in a version 1 link. Later links give it among the sandbox's parameters.
     row: int | None = Field(None, ge=1)
     step: Literal["forward", "cost", "backward", "update"] = "forward"
@@ -77,8 +86,9 @@ class _Generated(BaseModel):
     rows: int = 0
 
 
-class _Threshold(BaseModel):
-    threshold: float = Field(gt=0, lt=1)
+class _Numbers(BaseModel):
+    threshold: float = Field(0.5, gt=0, lt=1)
+    run: int = Field(1, ge=1, le=9999)
 
 
 @dataclass
@@ -96,6 +106,14 @@ class Link:
     tabs: dict[str, str] = field(default_factory=dict)
     note: dict[str, str] | None = None
     sandbox: dict[str, str] = field(default_factory=dict)
+    number: int = 1
+    """Of the run."""
+    others: dict[int, "Link"] = field(default_factory=dict)
+    """The runs that Compare overlays on it, by number."""
+    controls: Settings | None = None
+    """What the controls say, if they are ahead of the run."""
+    failed: bool = False
+    """Whether training with `controls` gave no model."""
     faults: list[str] = field(default_factory=list)
 
     def differs_from(self, run: Run) -> bool:
@@ -104,26 +122,58 @@ class Link:
         stated = any(getattr(self.resolved, name) != "auto" for name in moved)
         return stated and self.settings != self.resolved and run.stop_reason != "stopped"
 
-    def to_query(self) -> dict[str, str]:
-        query = {"v": VERSION, "data": self.data}
-        if self.dataset is None:
-            return query
-        query |= {name: to_text(value) for name, value in self.dataset.generated_with.items()}
-        features = list(used_features(self.dataset, self.settings))
-        decision = {"threshold": self.threshold, "miss_cost": self.wish and self.wish.miss_cost}
-        values = dict(self.settings) | {"features": tuple(features)} | decision
-        values |= self.view.model_dump(exclude={"row", "step", "epoch", "unit"})
-        query |= {name: to_text(value) for name, value in values.items() if value is not None}
+    def run_query(self) -> dict[str, str]:
+        """All that makes the run. A value that is not there is empty."""
+        assert self.dataset is not None
+        values = dict.fromkeys(_Generated.model_fields) | dict(self.dataset.generated_with)
+        values |= dict(self.settings) | {"threshold": self.threshold}
+        query = {name: to_text(value) for name, value in values.items()}
         for name, chosen in self.resolved:
             if values[name] == "auto" != chosen:
                 query[name] += f":{to_text(chosen)}"
+        return query
+
+    def to_query(self) -> dict[str, str]:
+        """Values that are the defaults are left out."""
+        query = {"v": VERSION, "data": self.data}
+        if self.dataset is None:
+            return query
+        run = self.run_query()
+        query |= _unlike(run, Link(self.data, bundled_dataset(self.data)).run_query())
+        query |= self.wish.to_query() if self.wish else {}
+        if self.number != 1:
+            query["run"] = str(self.number)
+        for number, other in self.others.items():
+            query[f"{OTHER_RUN}{number}"] = _packed(_unlike(other.run_query(), run))
+        if self.controls:
+            ahead = self.controls.differences(self.settings)
+            changes = {name: to_text(getattr(self.controls, name)) for name in ahead}
+            query["failed" if self.failed else "next"] = _packed(changes)
+        view = self.view.model_dump(exclude={"row", "step", "epoch", "unit"}, exclude_defaults=True)
+        query |= {name: to_text(value) for name, value in view.items()}
+        features = used_features(self.dataset, self.settings)
         typed = [(self.note or {}).get(name, "").strip() for name in features]
         if all(map(is_number, typed)):
             # As typed, since only the model knows what a comma in a number means.
             query["note"] = ",".join(text.replace(",", ";") for text in typed)
-        if self.tabs:
-            query["tabs"] = ",".join(self.tabs.values())
+        if turned := [tab for group, tab in self.tabs.items() if tab != next(iter(TABS[group]))]:
+            query["tabs"] = ",".join(turned)
         return query | {SANDBOX + name: text for name, text in self.sandbox.items()}
+
+
+def _unlike(query: dict[str, str], base: dict[str, str]) -> dict[str, str]:
+    return {name: text for name, text in query.items() if text != base[name]}
+
+
+def _packed(query: dict[str, str]) -> str:
+    return ";".join(f"{name}:{text}" for name, text in query.items())
+
+
+def _unpacked(text: str, names: Collection[str]) -> dict[str, str]:
+    pairs = dict(pair.partition(":")[::2] for pair in text.split(";") if pair)
+    if unknown := [name for name in pairs if name not in names]:
+        raise InputError(f"There is no setting called {unknown[0][:40]}.")
+    return pairs
 
 
 def _unusable(fault: str) -> Link:
@@ -143,11 +193,11 @@ def read_link(query: Mapping[str, str]) -> Link:
     dataset, faults = _read_table(data, query)
     link = Link(data, dataset, faults=faults)
     if version == "1":
-        link.settings = link.resolved = Settings(**AS_IN_VERSION_1)
+        link.settings = link.resolved = LEFT_OUT_OF_VERSION_1
         link.threshold = 0.5
-    # Settings come first, because the note and the view are checked against them.
+    # The run comes first, because the rest is checked against it, or says how it differs.
     names = sorted(query.keys() - {"v", "data", *_Generated.model_fields})
-    for name in sorted(names, key=lambda name: name not in Settings.model_fields):
+    for name in sorted(names, key=lambda name: name not in _OF_THE_RUN):
         try:
             _read_value(link, dataset, name, query[name])
         except InputError as error:
@@ -175,9 +225,15 @@ def _read_value(link: Link, dataset: Dataset, name: str, text: str) -> None:
     elif name in View.model_fields:
         _read_view(link, dataset, name, text)
     elif name == "threshold":
-        link.threshold = _checked(_Threshold, name, text)
-    elif name == "miss_cost":
-        link.wish = Wish.of_text(text)
+        link.threshold = _checked(_Numbers, name, text)
+    elif name == "run":
+        link.number = _checked(_Numbers, name, text)
+    elif name.startswith(OTHER_RUN):
+        _read_other_run(link, _checked(_Numbers, "run", name.removeprefix(OTHER_RUN)), text)
+    elif name in ("next", "failed"):
+        link.controls, link.failed = _changed(link, text).settings, name == "failed"
+    elif name in Wish.NAMES:
+        link.wish = Wish.of_text(text, name)
     elif name == "note":
         link.note = _read_note(list(used_features(dataset, link.settings)), text)
     elif name == "tabs":
@@ -192,7 +248,24 @@ def _read_value(link: Link, dataset: Dataset, name: str, text: str) -> None:
         raise InputError(f"There is no setting called {name[:40]}. Is it {meant[0]}?")
 
 
-_NAMES = (*Settings.model_fields, *View.model_fields, "data", "threshold", "miss_cost", "note")
+_OF_THE_RUN = (*Settings.model_fields, "threshold", "run")
+_NAMES = (*Settings.model_fields, *View.model_fields, *Wish.NAMES, "data", "threshold", "note")
+
+
+def _changed(link: Link, changes: str) -> Link:
+    """The link's run, with some values changed."""
+    run = link.run_query()
+    run |= _unpacked(changes, run)
+    other = read_link({"data": link.data} | {name: text for name, text in run.items() if text})
+    if other.faults:
+        raise InputError(f"Another of its runs is left out. {other.faults[0]}")
+    return other
+
+
+def _read_other_run(link: Link, number: int, changes: str) -> None:
+    if number == link.number or len(link.others) >= MAX_OTHER_RUNS:
+        raise InputError(f"Run {number} is one too many.")
+    link.others[number] = _changed(link, changes)
 
 
 def _read_note(features: list[str], text: str) -> dict[str, str]:

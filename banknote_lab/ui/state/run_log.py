@@ -47,9 +47,10 @@ class RunLog:
     def __init__(self) -> None:
         self._entries: dict[int, LoggedRun] = {}
         self._last_number = 0
+        self._reserved: dict[str, int] = {}
 
     def __iter__(self) -> Iterator[LoggedRun]:
-        return iter(list(self._entries.values()))
+        return iter(sorted(self._entries.values(), key=lambda entry: entry.number))
 
     def __len__(self) -> int:
         return len(self._entries)
@@ -63,12 +64,26 @@ class RunLog:
     def remove(self, number: int) -> None:
         self._entries.pop(number, None)
 
+    @property
+    def next_number(self) -> int:
+        return max([self._last_number, *self._reserved.values()]) + 1
+
+    def reserve(self, number: int, *keys: str) -> None:
+        """For a link's run, which keeps the number that its sender saw."""
+        self._reserved |= dict.fromkeys(keys, number)
+
+    def _number_for(self, run: Run) -> int:
+        number = self._reserved.pop(run.key, None)
+        if number is None or number in self._entries:
+            number = self.next_number
+        self._last_number = max(self._last_number, number)
+        return number
+
     def add(self, run: Run, table: Workspace, asked: Settings | None = None) -> LoggedRun:
         """The oldest runs make way, but never the new one or the one on show."""
         entry = self.find(table, run.key)
         if entry is None:
-            self._last_number += 1
-            entry = LoggedRun(self._last_number, run, table, run.settings)
+            entry = LoggedRun(self._number_for(run), run, table, run.settings)
             self._entries[entry.number] = entry
         entry.run, entry.asked = run, asked or run.settings
         for old in self:

@@ -16,7 +16,9 @@ from banknote_lab.tables.bundled import bundled_dataset
 from banknote_lab.tables.dataset import Dataset
 from banknote_lab.ui.state.jobs import Job, Jobs
 from banknote_lab.ui.state.links import Link, View
+from banknote_lab.ui.state.recall import seek_recall
 from banknote_lab.ui.state.run_log import LoggedRun, RunLog
+from banknote_lab.ui.state.sharing import Awaited, link_to
 from banknote_lab.ui.state.stores import SHARED_RUNS, Store, cached_train
 from banknote_lab.ui.state.uploads import Upload
 from banknote_lab.ui.state.wishes import Wish
@@ -43,6 +45,10 @@ class Session:
     """A file to train on that has yet to be read in full."""
     to_classify: Upload | None = None
     link_faults: list[str] = field(default_factory=list)
+    address: dict[str, str] = field(default_factory=dict)
+    """The query in the browser's address bar."""
+    awaited: Awaited | None = None
+    """What the link that this was opened from has beside its own run."""
     _training_requested: bool = False
     _memo: Store = field(default_factory=lambda: Store(MEMO_ENTRIES, lambda _: 1))
 
@@ -51,6 +57,7 @@ class Session:
         session = cls(Workspace.of_link(link), tabs=link.tabs, link_faults=link.faults)
         if link.dataset:
             session.tables[link.data] = session.table
+            session.awaited = Awaited(link, session.table, session.runs)
         session.train_if_quick()
         return session
 
@@ -91,6 +98,21 @@ class Session:
         return None if self.dataset or self.table.loaded else self.table.source
 
     @property
+    def awaited_here(self) -> Awaited | None:
+        return self.awaited if self.awaited and self.awaited.table is self.table else None
+
+    @property
+    def has_files(self) -> bool:
+        own = any(not each.dataset or not each.dataset.bundled for each in self.tables.values())
+        return own or any((self.incoming, self.to_classify, self.table.loaded))
+
+    @property
+    def has_work(self) -> bool:
+        """Whether there is more than a first look would have left."""
+        played = any(table.sandbox_link for table in self.tables.values())
+        return self.has_files or played or len(self.runs) > 1 or bool(self.jobs)
+
+    @property
     def changes(self) -> list[str]:
         """The settings in which the controls differ from the run on show."""
         return self.settings.differences(self.shown.asked) if self.shown else []
@@ -115,18 +137,13 @@ class Session:
         source = self.dataset and (self.dataset.digest, self.dataset.classes)
         return self._memo.remember((source, of_run and self.run and self.run.key, *key), compute)
 
+    def drop_charts(self) -> None:
+        """They can be drawn again, and are outside the memory budget."""
+        self._memo.clear()
+
     def link(self) -> Link:
-        table, shown = self.table, self.shown
-        if table.dataset is None or table.dataset.bundled is None:
-            return Link("upload" if table.dataset else table.source)
-        link = Link(table.source, table.dataset, table.settings, table.settings)
-        if shown:
-            link.settings, link.resolved = shown.run.settings, shown.run.resolved
-            link.threshold = shown.own_threshold
-        elif table.linked and table.linked.settings == table.settings:
-            link.resolved, link.threshold = table.linked.resolved, table.linked.threshold
-        link.wish, link.view, link.sandbox = table.wish, table.view, table.sandbox_link
-        link.tabs, link.note = self.tabs, table.form.fields
+        link = link_to(self.table, self.runs, self.awaited_here)
+        link.tabs = self.tabs
         return link
 
     # Choosing what is on show.
@@ -154,10 +171,8 @@ class Session:
             if table:
                 table.upload = None  # Its runs stay in the log, but the file can go.
             table = self.tables[source] = Workspace(source, dataset, upload=upload)
-        if upload:
-            table.readings[dataset.digest] = upload.keywords
         self._switch(table)
-        self.revise(dataset)
+        self.revise(table.with_test_file(dataset))
 
     def revise(self, dataset: Dataset) -> None:
         """Take another version of the table on show. Only other rows or columns train again."""
@@ -237,6 +252,9 @@ class Session:
             self._training_requested = False
             self._start_training()
             self.jobs.collect()
+        seek_recall(self.shown, self.jobs)
+        if self.page == "Compare" and self.run and self.awaited_here:
+            self.awaited_here.start_if_quick(self.jobs)
 
     def _start_training(self) -> None:
         dataset, settings = self.dataset, self.settings
@@ -275,5 +293,13 @@ class Session:
         if run.diverged:
             return
         self._show(entry)
-        if link and link.settings == asked and link.threshold != self.threshold:
+        if link and link.settings == asked:
+            self._go_on_as_linked(link)
+
+    def _go_on_as_linked(self, link: Link) -> None:
+        if link.threshold != self.threshold:
             self.set_threshold(link.threshold)
+        if link.controls:
+            self.table.adopt(link.controls)
+            if link.failed:
+                self.train_if_quick()

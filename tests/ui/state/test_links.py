@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from banknote_lab import Settings, bundled_dataset
+from banknote_lab.settings import AUTO_FIELDS, to_text
 from banknote_lab.ui.state.links import Link, View, read_link
 from banknote_lab.ui.state.session import Session
 from banknote_lab.ui.state.wishes import Wish
@@ -15,12 +16,11 @@ from tests.ui.visits import settle, visit
 STORED = Path(__file__).parents[2] / "stored"
 
 
-def test_a_link_holds_every_setting_and_what_auto_came_to(recommended):
+def test_a_link_holds_what_is_not_the_default_and_what_auto_came_to(recommended):
     query = Link(
         "banknotes", recommended.dataset, recommended.settings, recommended.resolved
     ).to_query()
-    assert query.keys() >= Settings.model_fields.keys() - {"split_column"}
-    assert query["features"] == "variance,skewness,kurtosis,entropy"
+    assert query.keys() == {"v", "data", "split", *AUTO_FIELDS}
     assert (query["solver"], query["split"]) == ("auto:lbfgs", "auto:random")
     link = read_link(query)
     assert (link.settings, link.resolved, link.faults) == (Settings(), recommended.resolved, [])
@@ -49,6 +49,7 @@ def test_links_read_back_equal(chosen, threshold):
 @given(
     st.sampled_from(
         [*Settings.model_fields, *View.model_fields, "note", "tabs", "threshold", "miss_cost"]
+        + ["recall", "run", "run.2", "run.x", "next", "failed"]
     ),
     st.text(),
 )
@@ -73,6 +74,9 @@ def test_any_text_is_either_used_or_named(name, text):
         ("noise", "0.1", "noise"),
         ("rows", "many", "rows cannot be many"),
         ("miss_cost", "0", "miss cannot be 0"),
+        ("run.2", "epochs:0", "Epochs cannot be 0"),
+        ("run.1", "seed:1", "one too many"),
+        ("failed", "run.2:seed", "no setting called run.2"),
         ("data", "tulips", "no table called tulips"),
         ("v", "3", "format version 3"),
         ("layer", "9", "no setting called layer"),
@@ -115,8 +119,12 @@ def test_version_1_links_still_give_their_runs(stored):
     link = read_link(query)
     assert link.faults == []
     assert (link.settings.split, link.settings.members, link.settings.bins) == ("random", 1, 0)
-    inside = {name: str(getattr(link.view, name)) for name in ("row", "step", "epoch", "unit")}
-    assert (link.to_query() | inside).items() >= (query | {"v": "2"}).items()
+    read = {name: to_text(value) for name, value in link.view} | link.run_query()
+    read["features"] = read["features"] or ",".join(link.dataset.features)
+    assert (read | link.to_query() | {"v": "1"}).items() >= {
+        name: text for name, text in query.items() if name != "features"
+    }.items()
+    assert read["features"] == query["features"]
     session = settle(Session.of_link(link))
     if session.run is None:  # It waits for a click.
         session.train()
