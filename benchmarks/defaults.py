@@ -1,204 +1,200 @@
-"""The default recipe against scikit-learn's: `python -m benchmarks.defaults [FOLDER]`.
+"""The defaults beside gradient boosting's: `python -m benchmarks.defaults [FOLDER]`.
 
-Every model is cross-validated on the bundled tables and on the folder's, with the same folds and
-the same preprocessing.
+Each side goes from a DataFrame of raw values to probabilities for new rows, on the same folds, and
+all of that is timed. CatBoost and LightGBM take part if they are installed.
 """
 
 import argparse
-import warnings
-from collections.abc import Callable, Iterator, Sequence
+import multiprocessing
+import resource
+import sys
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from sklearn.compose import make_column_transformer
-from sklearn.datasets import make_classification, make_friedman1, make_hastie_10_2
 from sklearn.ensemble import HistGradientBoostingClassifier
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.impute import SimpleImputer
-from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss, roc_auc_score
-from sklearn.model_selection import StratifiedKFold, train_test_split
-from sklearn.neural_network import MLPClassifier
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.model_selection import StratifiedKFold
 
-from banknote_lab.errors import InputError
-from banknote_lab.tables.bundled import BUNDLED, bundled_dataset
+from banknote_lab import InputError, Settings, bundled_dataset, read_dataset, train
 from banknote_lab.tables.dataset import Dataset
-from banknote_lab.tables.reading import read_dataset
-from benchmarks.timing import (
-    describe_machine,
-    format_seconds,
-    median_seconds,
-    print_table,
-    seconds,
-    verdict,
-)
-from nn import NeuralNetClassifier
-from nn.activations import Array
+from benchmarks.timing import describe_machine, format_seconds, median_seconds, print_table
 
-FOLDS = 5
-OURS, MLP = "nn", "MLPClassifier"
-PEERS: dict[str, Callable[[], Any]] = {
-    MLP: partial(MLPClassifier, random_state=0),
-    "LogisticRegression": LogisticRegression,
-    "HistGradientBoosting": partial(HistGradientBoostingClassifier, random_state=0),
-}
-MODELS: dict[str, Callable[[], Any]] = {OURS: NeuralNetClassifier, **PEERS}
+OURS, LABEL = "Banknote Lab", "target"
+FOLDS = 4
+KEPT_BACK = 0.05
+"""`train` always keeps some rows back to test on, so the peers go without as many."""
+LARGE = ("100000x20", "1000000x20", "100000x200")
 
-
-class Fold(NamedTuple):
-    X_train: Array
-    y_train: Array
-    X_test: Array
-    y_test: Array
+Side = Callable[[pd.DataFrame, pd.DataFrame], Any]
+"""From a labelled table and new rows to their probabilities, with the classes in sorted order."""
 
 
 class Result(NamedTuple):
-    auc: float
     log_loss: float
+    auc: float
     seconds: float
-    """Spent fitting, over all folds."""
 
     def __str__(self) -> str:
-        return f"{self.auc:.4f} / {self.log_loss:.4f} / {format_seconds(self.seconds)}"
+        return f"{self.log_loss:.4f} / {self.auc:.4f} / {format_seconds(self.seconds)}"
 
 
-def load_tables(folder: Path | None = None, skip: Sequence[str] = ()) -> dict[str, Dataset]:
-    """The bundled tables, then each readable one in the folder that is not the banknotes again."""
-    tables = {name: bundled_dataset(name) for name in BUNDLED}
-    for path in sorted(folder.iterdir()) if folder else []:
-        if not path.is_file() or any(path.match(pattern) for pattern in skip):
-            continue
-        try:
-            dataset = read_dataset(path)
-        except InputError:
-            continue
-        if not dataset.schema.banknotes and dataset.labels.value_counts().min() >= FOLDS:
-            tables[path.name] = dataset
-    return tables
+def ours(
+    table: pd.DataFrame,
+    new: pd.DataFrame,
+    choose: Callable[[Dataset, Settings], Settings] = lambda _, settings: settings,
+) -> Any:
+    dataset = read_dataset(table, label=LABEL)
+    run = train(dataset, choose(dataset, Settings(test_share=KEPT_BACK)))
+    return run.model.predict_proba(new).sort_index(axis=1).to_numpy()
 
 
-def prepare_fold(features: pd.DataFrame, labels: Array, train: Array, test: Array) -> Fold:
-    """Fill gaps with the median, scale and one-hot encode, all as learnt from the training rows."""
-    categories = [name for name in features if features[name].dtype == "category"]
-    transformer = make_column_transformer(
-        (OneHotEncoder(handle_unknown="ignore", sparse_output=False), categories),
-        remainder=make_pipeline(SimpleImputer(strategy="median"), StandardScaler()),
-    )
-    X_train = transformer.fit_transform(features.iloc[train])
-    return Fold(X_train, labels[train], transformer.transform(features.iloc[test]), labels[test])
+def _boosted(make: Callable[[list[str]], Any], table: pd.DataFrame, new: pd.DataFrame) -> Any:
+    table = table.sample(frac=1 - KEPT_BACK, random_state=0)
+    words = [name for name in new if not pd.api.types.is_numeric_dtype(new[name])]
+    both = pd.concat([table[new.columns], new], ignore_index=True)
+    both[words] = both[words].astype(object).fillna("(gap)").astype("category")
+    # LightGBM refuses some signs in a column's name.
+    names = {name: f"column{place}" for place, name in enumerate(new)}
+    both = both.rename(columns=names)
+    model = make([names[word] for word in words]).fit(both[: len(table)], table[LABEL].to_numpy())
+    return model.predict_proba(both[len(table) :])
 
 
-def prepare_folds(dataset: Dataset, seed: int = 0) -> list[Fold]:
-    labels = dataset.is_positive.astype(int)
-    splits = StratifiedKFold(FOLDS, shuffle=True, random_state=seed).split(labels, labels)
-    return [prepare_fold(dataset.features, labels, train, test) for train, test in splits]
+def _catboost(words: list[str]) -> Any:
+    from catboost import CatBoostClassifier
+
+    return CatBoostClassifier(verbose=0, allow_writing_files=False, cat_features=words)
 
 
-def cross_validate(make_model: Callable[[], Any], folds: Sequence[Fold]) -> Result:
-    results = []
-    for X_train, y_train, X_test, y_test in folds:
-        model = make_model()
-        taken = seconds(partial(model.fit, X_train, y_train))
-        positive = model.predict_proba(X_test)[:, 1]
-        results.append(Result(roc_auc_score(y_test, positive), log_loss(y_test, positive), taken))
-    return summarise(results)
+def _lightgbm(_: list[str]) -> Any:
+    from lightgbm import LGBMClassifier
+
+    return LGBMClassifier(verbose=-1)
 
 
-def summarise(results: Sequence[Result]) -> Result:
-    """The mean scores and the total time."""
-    aucs, losses, times = zip(*results, strict=True)
-    return Result(float(np.mean(aucs)), float(np.mean(losses)), sum(times))
+def peers() -> dict[str, Side]:
+    """Each with its own defaults. Without either package, scikit-learn's boosting stands in."""
+    makers = {"CatBoost": _catboost, "LightGBM": _lightgbm}
+    found = {name: partial(_boosted, it) for name, it in makers.items() if find_spec(name.lower())}
+    stand_in = partial(_boosted, lambda _: HistGradientBoostingClassifier(random_state=0))
+    return {**found} or {"HistGradientBoosting": stand_in}
 
 
 def add_table_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("folder", nargs="?", type=Path, help="more tables to judge by")
+    parser.add_argument("folder", nargs="?", type=Path, help="the tables to judge by")
     parser.add_argument("--skip", nargs="+", default=[], metavar="PATTERN", help="files to omit")
+    parser.add_argument("--seed", type=int, default=0, help="decides the folds")
 
 
-def compare(tables: dict[str, Dataset], seed: int) -> None:
-    results: dict[str, dict[str, Result]] = {}
+def load_tables(folder: Path | None, skip: Sequence[str]) -> Iterator[tuple[str, pd.DataFrame]]:
+    """Each table in the folder that can be trained on, or else two bundled ones and a made one."""
 
-    def means(names: Sequence[str]) -> dict[str, Result]:
-        return {model: summarise([results[name][model] for name in names]) for model in MODELS}
+    def labelled(dataset: Dataset) -> pd.DataFrame:
+        return dataset.features.assign(**{LABEL: [f"class {code:02}" for code in dataset.codes]})
+
+    if folder is None:
+        yield from ((name, labelled(bundled_dataset(name))) for name in ("breast-cancer", "digits"))
+        yield "generated", generated(10_000, 20)
+    for path in sorted(folder.iterdir()) if folder else ():
+        if path.is_file() and not any(path.match(pattern) for pattern in skip):
+            try:
+                yield path.stem, labelled(read_dataset(path))
+            except InputError:
+                print(f"{path.name} is left out: it is no table to train on.", file=sys.stderr)
+
+
+def generated(rows: int, columns: int) -> pd.DataFrame:
+    """Curves, products and sharp thresholds in 14 columns. The others are noise."""
+    random = np.random.default_rng(0)
+    x = random.normal(size=(columns, rows))
+    logits = x[0] * x[1] + 2 * np.sin(2 * x[2]) + 2 * ((x[3] > 0.5) & (x[4] < 0)) - np.abs(x[5])
+    logits += x[6:12].sum(axis=0) / 3 + 1.5 * (x[12] > 1.3) * np.sign(x[13])
+    table = pd.DataFrame(x.round(3, out=x).T, copy=False).add_prefix("x")
+    table[LABEL] = pd.Categorical(np.where(logits > random.logistic(size=rows), "b", "a"))
+    return table
+
+
+def judge(side: Side, table: pd.DataFrame, tested: pd.DataFrame) -> Result:
+    new = tested.drop(columns=LABEL)
+    time.sleep(0.15)  # The last side's threads stop spinning.
+    start = time.perf_counter()
+    chances = side(table, new)
+    taken = time.perf_counter() - start
+    chances = np.clip(chances, 1e-7, None)
+    chances /= chances.sum(axis=1, keepdims=True)
+    ranked = chances if chances.shape[1] > 2 else chances[:, 1]
+    auc = roc_auc_score(tested[LABEL], ranked, multi_class="ovr")
+    return Result(log_loss(tested[LABEL], chances), auc, taken)
+
+
+def cross_validate(side: Side, table: pd.DataFrame, seed: int) -> Result:
+    """Mean scores and total time. A larger table needs fewer of the folds to be judged as well."""
+    folds = list(StratifiedKFold(FOLDS, shuffle=True, random_state=seed).split(table, table[LABEL]))
+    folds = folds[: 4 if len(table) < 3000 else 2 if len(table) < 8000 else 1]
+    results = np.array([judge(side, table.iloc[rest], table.iloc[held]) for rest, held in folds])
+    return Result(results[:, 0].mean(), results[:, 1].mean(), results[:, 2].sum())
+
+
+def compare(
+    title: str, side: Side, others: Mapping[str, Side], options: argparse.Namespace
+) -> None:
+    sides, results = {OURS: side, **others}, []
 
     def rows() -> Iterator[list[object]]:
-        for name, dataset in tables.items():
-            folds = prepare_folds(dataset, seed)
-            results[name] = {model: cross_validate(make, folds) for model, make in MODELS.items()}
-            yield [name, "{:,} × {}".format(*dataset.features.shape), *results[name].values()]
-        if files := [name for name, dataset in tables.items() if not dataset.bundled]:
-            yield ["**the folder's tables**", "", *means(files).values()]
-        yield ["**all tables**", "", *means(list(tables)).values()]
+        for name, table in load_tables(options.folder, options.skip):
+            results.append([cross_validate(each, table, options.seed) for each in sides.values()])
+            yield [name, f"{len(table):,} × {table.shape[1] - 1}", *results[-1]]
 
-    print_table("Defaults: AUC / log loss / fitting time", ["table", "size", *MODELS], rows())
-    overall = means(list(tables))
-    ours = overall[OURS]
-    auc = max(overall[peer].auc for peer in PEERS)
-    loss = min(overall[peer].log_loss for peer in PEERS)
-    share = ours.seconds / overall[MLP].seconds
-    targets = [
-        ["mean AUC", f"{ours.auc:.4f}", f"the best peer's {auc:.4f}", verdict(ours.auc >= auc)],
+    print_table(f"{title}: log loss / AUC / time", ["table", "size", *sides], rows())
+    losses, aucs, times = np.array(results).T
+    summary = (
         [
-            "mean log loss",
-            f"{ours.log_loss:.4f}",
-            f"the best peer's {loss:.4f}",
-            verdict(ours.log_loss <= loss),
-        ],
-        [f"time, as a share of {MLP}'s", f"{share:.2f}", "0.25", verdict(share <= 0.25)],
-    ]
-    print_table("Defaults against their targets", ["measure", OURS, "target", ""], targets)
-
-
-def split_once(features: pd.DataFrame, labels: Array, seed: int) -> Fold:
-    rows = np.arange(len(labels))
-    train, test = train_test_split(rows, test_size=0.2, random_state=seed, stratify=labels)
-    return prepare_fold(features, labels, train, test)
-
-
-def banknotes() -> Iterator[list[str]]:
-    notes = bundled_dataset("banknotes")
-
-    def accuracy(fold: Fold) -> float:
-        return NeuralNetClassifier().fit(fold.X_train, fold.y_train).score(fold.X_test, fold.y_test)
-
-    usual = split_once(notes.features, notes.is_positive, 42)
-    score = accuracy(usual)
-    yield ["test accuracy, split seed 42", f"{score:.2%}", "100%", verdict(score == 1)]
-    splits = [split_once(notes.features, notes.is_positive, seed) for seed in range(20)]
-    score = float(np.mean([accuracy(fold) for fold in splits]))
-    yield ["mean over split seeds 0 to 19", f"{score:.2%}", "99.8%", verdict(score >= 0.998)]
-    fits = {name: partial(MODELS[name]().fit, usual.X_train, usual.y_train) for name in (OURS, MLP)}
-    ours, theirs = median_seconds(fits).values()
-    target = f"a fifth of {MLP}'s {format_seconds(theirs)}"
-    yield ["fitting time", format_seconds(ours), target, verdict(ours <= theirs / 5)]
-
-
-def large_tables() -> Iterator[list[object]]:
-    """One split of each. `MLPClassifier()` would take minutes here, and sits out."""
-
-    def friedman() -> tuple[Array, Array]:
-        X, amount = make_friedman1(500_000, 20, noise=2, random_state=1)
-        return X, amount > np.median(amount)
-
-    clusters = partial(
-        make_classification, n_informative=10, n_clusters_per_class=4, random_state=1
+            name,
+            f"{np.exp(np.log(losses[0] / losses[place]).mean()):.3f}",
+            f"{(losses[0] / losses[place]).max():.2f}",
+            f"{(aucs[0] - aucs[place]).mean():+.4f}",
+            f"{times[place].sum() / times[0].sum():.2f}×",
+        ]
+        for place, name in enumerate(others, 1)
     )
-    tables: dict[str, Callable[[], tuple[Array, Array]]] = {
-        "Hastie": partial(make_hastie_10_2, 100_000, random_state=1),
-        "clusters, wide and noisy": partial(clusters, 100_000, 150, flip_y=0.2),
-        "clusters, 2% positive": partial(clusters, 300_000, 25, weights=[0.985]),
-        "Friedman": friedman,
-    }
-    for name, generate in tables.items():
-        X, y = generate()
-        fold = split_once(pd.DataFrame(X), y > 0, 0)
-        results = [cross_validate(make, [fold]) for model, make in MODELS.items() if model != MLP]
-        yield [name, "{:,} × {}".format(*X.shape), *results]
+    header = ["beside", "our log loss over theirs", "on the worst table", "AUC", "our speed"]
+    print_table(f"{title}, over all the tables", header, summary)
+
+
+def banknotes() -> list[list[str]]:
+    notes = bundled_dataset("banknotes")
+    usual, splits = train(notes), [train(notes, Settings(split_seed=seed)) for seed in range(20)]
+    return [
+        ["network", usual.model.architecture],
+        ["test rows right", usual.test.right_of],
+        ["mean accuracy of 20 splits", f"{np.mean([run.test.accuracy for run in splits]):.2%}"],
+        ["time to train", format_seconds(median_seconds({"": partial(train, notes)})[""])],
+    ]
+
+
+def _alone(name: str, rows: int, columns: int) -> str:
+    """Run in a new process, so that the peak of its memory is this side's own."""
+    table = generated(rows + 20_000, columns)
+    side = {OURS: ours, **peers()}[name]
+    result = judge(side, table.iloc[:rows], table.iloc[rows:])
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return f"{result} / {peak // (2**20 if sys.platform == 'darwin' else 2**10):,} MB"
+
+
+def large_tables(shapes: Sequence[str]) -> Iterator[list[str]]:
+    context = multiprocessing.get_context("spawn")
+    with ProcessPoolExecutor(1, context, max_tasks_per_child=1) as pool:
+        for shape in shapes:
+            rows, columns = map(int, shape.split("x"))
+            results = [pool.submit(_alone, it, rows, columns).result() for it in (OURS, *peers())]
+            yield [f"{rows:,} × {columns}", f"{8 * rows * columns // 2**20:,} MB", *results]
 
 
 def main() -> None:
@@ -206,18 +202,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_table_options(parser)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
-    parser.add_argument("--seed", type=int, default=0, help="decides the folds")
+    parser.add_argument("--shapes", nargs="+", default=LARGE, help="large tables, as ROWSxCOLUMNS")
     options = parser.parse_args()
-    warnings.simplefilter("ignore", ConvergenceWarning)
 
     print(describe_machine())
     if "tables" in options.only:
-        compare(load_tables(options.folder, options.skip), options.seed)
+        compare("Defaults", ours, peers(), options)
     if "banknotes" in options.only:
-        print_table("Defaults on the banknotes", ["measure", OURS, "target", ""], banknotes())
+        print_table("Defaults on the banknotes", ["measure", OURS], banknotes())
     if "large" in options.only:
-        header = ["table", "size", *(model for model in MODELS if model != MLP)]
-        print_table("Large generated tables: AUC / log loss / fitting time", header, large_tables())
+        title = "Large generated tables: log loss / AUC / time / the process's peak memory"
+        print_table(title, ["size", "the table", OURS, *peers()], large_tables(options.shapes))
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ from banknote_lab.hosting.limits import MAX_CATEGORIES
 from banknote_lab.models.encoding import Encoder, Values
 from banknote_lab.models.familiarity import Familiarity
 from banknote_lab.models.fingerprint import Fingerprint, row_hashes
+from banknote_lab.models.inputs import CategoryInput, NumberInput
 from banknote_lab.models.metrics import Codes, Curve
 from banknote_lab.models.model import Model
 from banknote_lab.models.stand_ins import StandIns
@@ -27,7 +28,7 @@ from banknote_lab.runs.splits import Rows, Split, sample_rows, split_rows, used_
 from banknote_lab.settings import Settings
 from banknote_lab.tables.dataset import Dataset
 from banknote_lab.tables.reading import Source
-from banknote_lab.tables.schema import Schema
+from banknote_lab.tables.schema import Feature, Schema
 from nn.fitting import Fit
 from nn.monitor import Watch
 from nn.network import Network
@@ -149,17 +150,19 @@ def _model(
 
 
 def _learned_schema(schema: Schema, encoder: Encoder) -> Schema:
-    """A model file names no category of a test row alone, or of a feature that is switched off."""
-    learned = {
-        each.name: each.categories + each.rare for each in encoder.inputs if each.kind == "category"
-    }
-    features = tuple(
-        feature.model_copy(update={"values": learned.get(feature.name, ())[:MAX_CATEGORIES]})
-        if feature.kind == "category"
-        else feature
-        for feature in schema.features
-    )
-    return schema.model_copy(update={"features": features})
+    """A model file tells nothing of a test row's values, or of a feature that is switched off."""
+    inputs = {each.name: each for each in encoder.inputs}
+
+    def learned(feature: Feature) -> Feature:
+        known = inputs.get(feature.name)
+        if feature.kind == "category":
+            names = known.categories + known.rare if isinstance(known, CategoryInput) else ()
+            return feature.model_copy(update={"values": names[:MAX_CATEGORIES]})
+        largest = max(-known.low, known.high) if isinstance(known, NumberInput) else 0.0
+        notation = feature.notation and feature.notation.model_copy(update={"largest": largest})
+        return feature.model_copy(update={"notation": notation})
+
+    return schema.model_copy(update={"features": tuple(map(learned, schema.features))})
 
 
 def _looking_for_the_rare_class(run: Run, progress: Progress) -> Run:

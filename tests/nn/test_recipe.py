@@ -24,14 +24,14 @@ def test_the_defaults_get_the_banknotes_right(banknotes):
 @pytest.mark.parametrize("name", ["moons", "circles", "xor", "spiral"])
 def test_the_defaults_solve_each_shape(name):
     shape = bundled_dataset(name)
-    assert held_out_accuracy(shape.features, shape.is_positive) >= 0.98
+    assert held_out_accuracy(shape.features, shape.codes) >= 0.98
 
 
 @pytest.mark.parametrize(("units", "activation"), [(4, "tanh"), (16, "sigmoid")])
 def test_strong_trial_penalties_do_not_trap_a_network_on_a_straight_line(units, activation):
     moons = bundled_dataset("moons")
     parameters = {"hidden_layer_sizes": units, "activation": activation}
-    assert held_out_accuracy(moons.features, moons.is_positive, **parameters) >= 0.98
+    assert held_out_accuracy(moons.features, moons.codes, **parameters) >= 0.98
 
 
 def test_a_clean_table_gets_a_weak_penalty():
