@@ -132,7 +132,8 @@ class Player:
         await self._socket.send(message.SerializeToString())
         while True:
             reply = ForwardMsg.FromString(await self._socket.recv(decode=False))
-            if (component := reply.delta.new_element.bidi_component).id:
+            component = reply.delta.new_element.bidi_component
+            if component.component_name == "live_picture":
                 self._component, self._fragment = component.id, reply.delta.fragment_id
                 self._message = json.loads(component.json)["message"]
             if reply.delta.new_element.HasField("exception"):
