@@ -1,12 +1,12 @@
 """A class of visitors on a 1 GB server, on loopback: `python -m benchmarks.load`.
 
 Visitors speak Streamlit's own protocol, since thirty browsers would take all of a small machine.
+They give no key and never come back, so all their sessions are kept until memory runs short.
 The server is told that its host has 1 GB, and is killed if it ever holds more than that.
 """
 
 import asyncio
 import statistics
-import sys
 import tempfile
 import threading
 import time
@@ -23,16 +23,18 @@ from websockets.asyncio.client import ClientConnection, connect
 from websockets.typing import Subprotocol
 
 from banknote_lab.hosting.memory import MEGABYTE
-from benchmarks.driver import Server, Visitor, chromium, serve
+from benchmarks.driver import Server, Visitor, chromium
+from benchmarks.probe import Probe, serve_with_probe
 from benchmarks.samples import write_table
 from benchmarks.timing import describe_machine, format_seconds, print_table
 
 HOST_MEGABYTES = 1024
 ON_A_SMALL_HOST = (
-    "from banknote_lab import cli; from banknote_lab.hosting import memory;"
-    f"memory.allowed_bytes = lambda: {HOST_MEGABYTES * MEGABYTE}; cli.main()"
+    "from banknote_lab.hosting import memory;"
+    f"memory.allowed_bytes = lambda: {HOST_MEGABYTES * MEGABYTE}"
 )
-CLASS_SIZE, PASSERS_BY, WAVE = 30, 300, 10
+CLASS_SIZE, PASSERS_BY, WAVE = 30, 600, 10
+UPLOADED_ROWS = (200_000, 400_000, 400_000, 800_000, 400_000, 400_000, 800_000)
 THINKING_SECONDS = 1.0
 FEATURES = ("variance", "skewness", "kurtosis", "entropy")
 NOTES = {
@@ -99,7 +101,7 @@ class Client:
 
     async def classify(self, expected: str) -> None:
         typed: dict[str, str | bool] = dict(zip(FEATURES, NOTES[expected], strict=True))
-        await self.run("classify a note", widgets=typed | {"Classify": True})
+        await self.run("classify a note", widgets=typed)
         if f">{expected}</strong>" not in self.text:
             raise RuntimeError(f"A {expected} note got another verdict")
 
@@ -116,14 +118,14 @@ async def pupil(server: Server, number: int, times: Times) -> None:
     """Each has a seed of their own, so that no run comes from the cache."""
     await asyncio.sleep(number / CLASS_SIZE * THINKING_SECONDS)
     small_batches = number % 4 == 0
-    query = f"seed={number}" + "&solver=adam&tolerance=0" * small_batches
+    query = f"seed={number}" + "&solver=adam&tolerance=0&batch_size=32&epochs=20" * small_batches
     async with arrive(server, query, times) as client:
         await client.run("arrive, with a first run", "train")
         await client.until_trained()
         await asyncio.sleep(THINKING_SECONDS)
         changes: dict[str, str | bool] = {"Hidden layers": "32", "Train": True}
         if small_batches:
-            changes |= {"Batch size": "32", "Epochs": "1500"}
+            changes |= {"Epochs": "1500"}
         await client.run("press Train", widgets=changes)
         for page in ("evaluate", "data", "inside", "compare", "classify"):
             await asyncio.sleep(THINKING_SECONDS)
@@ -132,7 +134,7 @@ async def pupil(server: Server, number: int, times: Times) -> None:
             await asyncio.sleep(THINKING_SECONDS)
             await client.classify(expected)
         await client.until_trained()
-        if "Run 2: 4-32-1" not in client.text:
+        if "Run 2: a network of 32 units" not in client.text:
             raise RuntimeError(f"Visitor {number} never got their run")
         await client.classify("Forged")
 
@@ -147,9 +149,18 @@ async def passer_by(server: Server, number: int) -> None:
 
 
 class MemoryGuard(threading.Thread):
-    def __init__(self, server: Server) -> None:
+    def __init__(self, probe: Probe) -> None:
         super().__init__(daemon=True)
-        self._process, self.peak = psutil.Process(server.process.pid), 0
+        self._probe, self._process, self.peak = probe, psutil.Process(probe.server.process.pid), 0
+
+    def row(self, when: str) -> list[object]:
+        """A new session is never refused, so the next sweep may be needed to make room for it."""
+        deadline = time.monotonic() + 30
+        while (figures := self._probe.read())["in_use"] > figures["budget"]:
+            if time.monotonic() > deadline:
+                raise RuntimeError(f"The budget is overdrawn {when}: {figures}")
+        used = f"{figures['in_use'] // MEGABYTE} of {figures['budget'] // MEGABYTE}"
+        return [when, figures["kept"], used, self.megabytes()]
 
     def megabytes(self) -> int:
         return self._process.memory_info().rss // MEGABYTE
@@ -165,10 +176,10 @@ class MemoryGuard(threading.Thread):
 
 async def crowd(server: Server, guard: MemoryGuard) -> list[list[object]]:
     await passer_by(server, -1)
-    memory: list[list[object]] = [["after one visitor", guard.megabytes()]]
+    memory: list[list[object]] = [guard.row("after one visitor")]
     times: Times = defaultdict(list)
     await asyncio.gather(*(pupil(server, number, times) for number in range(CLASS_SIZE)))
-    memory.append([f"after {CLASS_SIZE} at once", guard.megabytes()])
+    memory.append(guard.row(f"after {CLASS_SIZE} at once"))
 
     def row(action: str, taken: list[float]) -> list[object]:
         late = statistics.quantiles(taken, n=20, method="inclusive")[-1] if taken[1:] else taken[0]
@@ -182,8 +193,8 @@ async def crowd(server: Server, guard: MemoryGuard) -> list[list[object]]:
     )
     for first in range(0, PASSERS_BY, WAVE):
         await asyncio.gather(*(passer_by(server, first + n) for n in range(WAVE)))
-        if (first + WAVE) % 50 == 0:
-            memory.append([f"after {first + WAVE} more came and went", guard.megabytes()])
+        if (first + WAVE) % 100 == 0:
+            memory.append(guard.row(f"after {first + WAVE} more came and went"))
     return memory
 
 
@@ -191,7 +202,7 @@ def uploads(server: Server, guard: MemoryGuard) -> list[list[object]]:
     """Visitors stay, with ever larger tables, so that the budget has to refuse some."""
     memory: list[list[object]] = []
     with chromium() as browser, tempfile.TemporaryDirectory() as folder:
-        for rows in (200_000, 400_000, 400_000, 800_000, 400_000, 400_000, 800_000):
+        for rows in UPLOADED_ROWS:
             path = write_table(Path(folder, "table.csv"), rows)
             visitor = Visitor(browser)
             visitor.open(f"{server.url}/data")
@@ -201,18 +212,19 @@ def uploads(server: Server, guard: MemoryGuard) -> list[list[object]]:
             refusal.or_(visitor.main.get_by_text("Run 2")).wait_for(timeout=120_000)
             fate = "refused" if refusal.count() else "trained"
             size = path.stat().st_size // MEGABYTE
-            memory.append([f"an upload of {rows:,} rows ({size} MB): {fate}", guard.megabytes()])
+            memory.append(guard.row(f"an upload of {rows:,} rows ({size} MB): {fate}"))
     return memory
 
 
 def main() -> None:
     print(describe_machine())
-    with serve([sys.executable, "-c", ON_A_SMALL_HOST]) as server:
-        guard = MemoryGuard(server)
+    with serve_with_probe(ON_A_SMALL_HOST) as probe:
+        server, guard = probe.server, MemoryGuard(probe)
         guard.start()
         memory = asyncio.run(crowd(server, guard)) + uploads(server, guard)
         asyncio.run(passer_by(server, -2))
-    print_table("The server's memory", ["when", "MB"], [*memory, ["peak", guard.peak]])
+    columns = ["when", "sessions kept", "budget in use, MB", "process, MB"]
+    print_table("The server's memory", columns, [*memory, ["peak", "", "", guard.peak]])
     print("\nNo visitor saw an error or a wrong verdict: either would have ended this run.")
 
 

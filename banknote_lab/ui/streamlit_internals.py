@@ -1,16 +1,19 @@
 """Everything that leans on what Streamlit does not promise to keep.
 
-tests/ui/test_streamlit_internals.py and tests/browser/test_shell.py fail when any of it changes.
+tests/ui/test_streamlit_internals.py, and test_shell.py and test_reload.py in tests/browser, fail
+when any of it changes.
 """
 
 import asyncio
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import cast
 
 import streamlit as st
 from streamlit import runtime
 from streamlit.delta_generator import DeltaGenerator
+from streamlit.runtime.fragment import FragmentStorage
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.state import SessionState
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 # Streamlit files every change of the query string as a step in the browser's history. Back
@@ -21,6 +24,11 @@ _ONE_STEP_FOR_EACH_PAGE = """<script>if (!Object.hasOwn(history, "pushState")) {
     History.prototype[samePage ? "replaceState" : "pushState"].call(history, state, title, url);
   };
 }</script>"""
+# On a phone the menu would stay open, and cover the page that was picked from it.
+_MENU_CLOSES_AFTER_A_PICK = """<script>document.body.onclick = ({target}) => {
+  if (target.closest("[data-testid=stSidebarNavLink]"))
+    document.querySelector("[data-testid=stSidebarCollapseButton] button")?.click();
+}</script>"""
 _TAKES_NO_ROOM = (
     "<style>div:has(> .st-key-adjustments), .st-key-adjustments {display: none}</style>"
 )
@@ -30,7 +38,7 @@ def adjust_frontend() -> DeltaGenerator:
     """Gives a hidden container, for whatever else is only there to run in the browser."""
     st.html(_TAKES_NO_ROOM)
     hidden = st.container(key="adjustments")
-    hidden.html(_ONE_STEP_FOR_EACH_PAGE, unsafe_allow_javascript=True)
+    hidden.html(_ONE_STEP_FOR_EACH_PAGE + _MENU_CLOSES_AFTER_A_PICK, unsafe_allow_javascript=True)
     return hidden
 
 
@@ -40,15 +48,18 @@ class Connection:
 
     server: runtime.Runtime
     id: str
+    _state: SessionState = field(compare=False)
+    _fragments: FragmentStorage = field(compare=False)
 
     @classmethod
     def of_this_run(cls) -> "Connection | None":
         """None without a real server, as under AppTest."""
         context = get_script_run_ctx()
         server = runtime.get_instance() if runtime.exists() else None
-        return (
-            cls(server, context.session_id) if context and type(server) is runtime.Runtime else None
-        )
+        if context is None or type(server) is not runtime.Runtime:
+            return None
+        state = context.session_state._state
+        return cls(server, context.session_id, state, context.fragment_storage)
 
     def is_open(self) -> bool:
         return self.server.is_active_session(self.id)
@@ -60,6 +71,10 @@ class Connection:
             if self.is_open():
                 return False
             self.server.close_session(self.id)
+            # Closing alone is not enough: the server's loop still refers to the last one it served.
+            self._state.clear()
+            self._state._new_widget_state.widget_metadata.clear()
+            self._fragments.clear()
             return True
 
         # Sessions may only be closed on the server's own loop.

@@ -143,7 +143,7 @@ def test_work_outlasts_a_dropped_connection(visit, loans_file, streamlit_waits):
 
 
 def test_forgetting_frees_the_memory_and_expiry_is_told(visit, loans_file):
-    brief = "from banknote_lab.hosting import limits; limits.KEPT_MINUTES = 0.2"
+    brief = "from banknote_lab.hosting import limits; limits.KEPT_MINUTES = 0.25"
     with serve_with_probe(brief) as probe:
         visitor = visit(f"{probe.server.url}/data")
         at_first = probe.read()
@@ -158,7 +158,7 @@ def test_forgetting_frees_the_memory_and_expiry_is_told(visit, loans_file):
         visitor.page.goto("about:blank")
         eventually(lambda: probe.read()["sessions"] == probe.read()["uploads"] == 0)
         visitor.page.go_back()
-        visitor.sees("Your earlier work is no longer here. It is kept for 0.2 minutes")
+        visitor.sees("Your earlier work is no longer here. It is kept for 0.25 minutes")
 
 
 def test_a_browser_that_refuses_storage_still_gets_the_app(visit, url):

@@ -15,7 +15,7 @@ NOTE = {"variance": "0.4", "skewness": "1.25", "kurtosis": "-0.5", "entropy": "-
 
 
 def shared_link(visitor):
-    visitor.click(visitor.main.get_by_test_id("stPopoverButton"))
+    visitor.click(visitor.main.get_by_test_id("stPopoverButton").filter(has_text="Share"))
     link = visitor.page.get_by_test_id("stPopoverBody").locator("code").inner_text()
     visitor.page.get_by_role("button", name="Copy the link").click()
     visitor.context.grant_permissions(["clipboard-read"])
@@ -32,7 +32,12 @@ def test_a_link_restores_everything_on_a_fresh_server(visit, url):
     first.press("Train")
     curves = first.traces()
     first.go("Evaluate")
-    first.type("Or say how many false alarms a missed forgery costs", "3")
+    first.click(first.main.get_by_role("button", name="Set a goal"))
+    cost = first.page.get_by_label("Or say how many false alarms a missed forgery costs")
+    cost.fill("3")
+    cost.press("Enter")
+    first.settle()
+    first.page.keyboard.press("Escape")
     first.go("Compare")
     first.tab("Sweep a setting")
     first.press("Penalty")
@@ -47,8 +52,7 @@ def test_a_link_restores_everything_on_a_fresh_server(visit, url):
         assert "25.00%" in verdict
         second.go("Train")
         assert second.traces() == curves
-        second.page.reload()
-        second.settle()
+        second.reload()
         second.go("Compare")
         second.sees("Penalty 100")
 
@@ -59,16 +63,27 @@ def test_a_faulty_link_says_what_it_could_not_use(visit, url):
     visitor.sees("Activation cannot be ![x](planted)")
 
 
-def test_an_upload_stays_out_of_links_and_a_reload_says_it_is_lost(with_loans):
+def test_a_link_opens_with_the_overlaid_runs_and_the_one_that_diverged(visit, url):
+    first = visit(f"{url}/train?solver=sgd&scaling=none&penalty=0&epochs=40&layers=4")
+    for rate in ("0.001", "1000"):
+        first.type("Learning rate", rate)
+        first.press("Train")
+    first.go("Compare")
+    first.sees("Diverged")
+    second = visit(shared_link(first))
+    second.sees("Diverged")
+    second.sees("Run 2:")
+    assert len(first.traces()) == 3
+    assert second.traces() == first.traces()
+
+
+def test_an_upload_stays_out_of_links(with_loans):
     with_loans.go("Classify")
     with_loans.press("Classify")
     assert urlsplit(with_loans.page.url).query == "v=2&data=upload"
-    with_loans.click(with_loans.main.get_by_test_id("stPopoverButton"))
+    with_loans.click(with_loans.main.get_by_test_id("stPopoverButton").filter(has_text="Share"))
     offer = with_loans.page.get_by_test_id("stPopoverBody").inner_text()
     assert all(words in offer for words in ("never go into a link", "Download the model", "reveal"))
-    with_loans.page.reload()
-    with_loans.sees("no longer here")
-    assert "Run 1" not in with_loans.text()
 
 
 def test_the_documented_nginx_configuration_works(visit, nginx, loans_file, tmp_path):
@@ -101,7 +116,9 @@ def test_the_documented_nginx_configuration_works(visit, nginx, loans_file, tmp_
             visitor.go("Data")
             visitor.press("Your file")
             visitor.upload(large)
-            visitor.sees("large.csv, 48,000 rows")
+            visitor.sees("large.csv, 48,000 rows", 60)
+            visitor.page.reload()
+            visitor.sees("large.csv, 48,000 rows", 60)
         finally:
             proxy.terminate()
             proxy.wait()

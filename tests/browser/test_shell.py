@@ -3,6 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from benchmarks.driver import PHONE
+
 CONTRAST = """caption => {
     const channels = colour => colour.match(/[\\d.]+/g).map(Number);
     const back = channels(getComputedStyle(document.querySelector('.stApp')).backgroundColor);
@@ -29,6 +31,14 @@ def test_each_press_of_back_goes_to_the_page_before(visit, url):
         visitor.settle()
     visitor.page.go_back()
     assert visitor.page.url == "about:blank"
+
+
+def test_the_menu_on_a_phone_closes_after_a_pick(visit, url):
+    visitor = visit(f"{url}/data", size=PHONE, touch=True)
+    visitor.page.get_by_test_id("stExpandSidebarButton").tap()
+    visitor.page.get_by_test_id("stSidebarNavLink").filter(has_text="Train").tap()
+    expect(visitor.main.locator("h1")).to_have_text("Train")
+    expect(visitor.page.get_by_test_id("stSidebar")).to_have_attribute("aria-expanded", "false")
 
 
 @pytest.mark.parametrize("dark", [False, True])

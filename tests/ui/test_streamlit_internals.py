@@ -7,6 +7,7 @@ import re
 from streamlit.runtime import Runtime
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import ScriptRunContext
+from streamlit.runtime.state import SafeSessionState, SessionState
 
 from banknote_lab.paths import APP_FOLDER
 from banknote_lab.ui import streamlit_internals
@@ -22,7 +23,10 @@ def test_streamlit_still_has_them():
     assert "Future" in Runtime.stopped.fget.__doc__
     assert parameters(MemoryUploadedFileManager.remove_file) == ["session_id", "file_id"]
     fields = {field.name for field in dataclasses.fields(ScriptRunContext)}
-    assert fields >= {"session_id", "uploaded_file_mgr"}
+    assert fields >= {"session_id", "uploaded_file_mgr", "session_state", "fragment_storage"}
+    state = SessionState()
+    assert SafeSessionState(state, lambda: None)._state is state
+    assert state._new_widget_state.widget_metadata == {}
 
 
 def test_no_other_page_or_panel_reaches_inside():

@@ -14,6 +14,7 @@ from banknote_lab.ui.state.wishes import Wish
 from tests.ui.visits import settle, visit
 
 STORED = Path(__file__).parents[2] / "stored"
+OTHER_NAMES = ("note", "tabs", "threshold", "run", "run.2", "run.x", "next", "failed")
 
 
 def test_a_link_holds_what_is_not_the_default_and_what_auto_came_to(recommended):
@@ -47,10 +48,7 @@ def test_links_read_back_equal(chosen, threshold):
 
 @settings(max_examples=150, derandomize=True, deadline=None)
 @given(
-    st.sampled_from(
-        [*Settings.model_fields, *View.model_fields, "note", "tabs", "threshold", "miss_cost"]
-        + ["recall", "run", "run.2", "run.x", "next", "failed"]
-    ),
+    st.sampled_from([*Settings.model_fields, *View.model_fields, *Wish.NAMES, *OTHER_NAMES]),
     st.text(),
 )
 def test_any_text_is_either_used_or_named(name, text):
@@ -133,3 +131,10 @@ def test_version_1_links_still_give_their_runs(stored):
     assert run.train_costs[list(map(int, stored["costs"]))] == pytest.approx(
         list(stored["costs"].values()), abs=1e-3
     )
+
+
+@pytest.mark.parametrize("data, cost", [("banknotes", 0.04199), ("breast-cancer", 0.06067)])
+def test_a_version_1_link_that_leaves_settings_out_gives_its_old_run(data, cost):
+    run = visit(v="1", data=data).run
+    assert (run.resolved.layers, run.resolved.solver, run.model.members) == ((64,), "lbfgs", 1)
+    assert run.train_costs[5] == pytest.approx(cost, abs=1e-3)
