@@ -63,6 +63,8 @@ def fit(
     with training_conditions():
         team = (_team if solver == "muon" else _Stated)(given, rows, members, watch)
         curves, reason = _follow(team, followed, watch)
+        if isinstance(team, Team) and team.diverged:  # The best weights so far would hide it.
+            curves[0][-1] = team.highest_cost
         return Fit(
             network=team.network if members > 1 else team.network.member(0),
             plan=team.plan,

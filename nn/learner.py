@@ -107,7 +107,8 @@ def _starting_scales(X: Array, labels: Array, counted: Array) -> Array:
     Y = (labels == np.unique(labels)[:, np.newaxis]).astype(X.dtype)
     sums = (counted[:, np.newaxis] * _standardised(Y)) @ _standardised(X).T
     chi_square = (sums**2).mean(axis=1) / counted.sum(axis=1, keepdims=True).clip(1)
-    return (LEAST_SCALE + (1 - LEAST_SCALE) * chi_square / (chi_square + CHANCE)).astype(X.dtype)
+    least = min(LEAST_SCALE, 2 / math.sqrt(len(X)))  # Or many idle inputs would drown the rest.
+    return (least + (1 - least) * chi_square / (chi_square + CHANCE)).astype(X.dtype)
 
 
 def _standardised(columns: Array) -> Array:

@@ -34,6 +34,7 @@ class Team:
         check: Callable[[], None] | None,
     ) -> None:
         self.plan, self.epoch, self.kept_epoch = plan, 0, 0
+        self.highest_cost = 0.0
         share = min(HELD_OUT, MOST_HELD_ROWS / len(examples))
         members = len(start.parameters)
         splits = [splitter.hold_out(share, plan.seed, part) for part in range(members)]
@@ -69,7 +70,9 @@ class Team:
         scores = np.array([self._learner.step(blocks)[:3] for _, blocks in batches])
         costs = self._held_out_costs()
         self.epoch += 1
-        self._divergence.note(Score(*(each.mean() for each in scores.swapaxes(0, 1))))
+        score = Score(*(each.mean() for each in scores.swapaxes(0, 1)))
+        self._divergence.note(score)
+        self.highest_cost = float(np.maximum(self.highest_cost, score.cost))
         if (better := costs <= self._best_costs).any():
             self._best_costs[better] = costs[better]
             self.network.parameters[better] = self._learner.mean.parameters[better]

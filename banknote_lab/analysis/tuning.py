@@ -1,10 +1,8 @@
 """A search for good settings, by cross-validation inside the training rows."""
 
 import math
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -19,7 +17,7 @@ from banknote_lab.runs.recipe import spelt_out
 from banknote_lab.settings import Settings, shown, title
 from banknote_lab.tables.dataset import Dataset
 
-THREADS, FOLDS = 2, 3
+FOLDS = 3
 MEMBERS = 10
 """The recipe's candidates are tried as one network each, and the winner gets this many."""
 CHANGES: tuple[dict[str, Any], ...] = (
@@ -86,7 +84,7 @@ def _trials(settings: Settings, fold: Fold) -> list[Trial]:
     return [*trials.values(), *(Trial(each, each) for each in dict.fromkeys([base.plain, *own]))]
 
 
-def _score(fold: Fold, progress: Progress, trial: Trial) -> tuple[float, float]:
+def _score(trial: Trial, fold: Fold, progress: Progress) -> tuple[float, float]:
     progress.raise_if_stopped()
     if (chances := fold.held_chances(trial.tried, progress)) is None:
         return 0.0, math.inf
@@ -98,10 +96,13 @@ def search(dataset: Dataset, settings: Settings, progress: Progress) -> Search:
     """If stopped, the ranking on the folds that every candidate has finished."""
     made = training_folds(dataset, settings)
     folds, trials = made.folds[-FOLDS:], _trials(settings, made.folds[-1])
-    with suppress(Stopped), ThreadPoolExecutor(THREADS) as pool:
+    with suppress(Stopped):
         for number, fold in enumerate(folds):
-            progress.advance(number / len(folds), f"Fold {number + 1} of {len(folds)}")
-            scores = list(pool.map(partial(_score, fold, progress), trials))
+            scores: list[tuple[float, float]] = []
+            for trial in trials:
+                done = (number + len(scores) / len(trials)) / len(folds)
+                progress.advance(done, f"Fold {number + 1} of {len(folds)}")
+                scores.append(_score(trial, fold, progress))
             for trial, (auc, loss) in zip(trials, scores, strict=True):
                 trial.aucs.append(auc)
                 trial.losses.append(loss)

@@ -65,6 +65,8 @@ def _overfitted(run: Run) -> Diagnosis | None:
     memorised = training_cost < run.baseline_cost / 2 and run.train.accuracy > max(
         run.test.accuracy + 0.1, run.test.interval[1]
     )
+    # Muon's networks stop where held-out rows do best, however well they know their own by then.
+    memorised &= run.resolved.solver != "muon"
     if not (turned_up or memorised) or training_cost >= costs[-1]:
         return None
     evidence = (
