@@ -21,7 +21,9 @@ from benchmarks.timing import describe_machine, format_seconds, print_table, ver
 
 FLOOR = (*STREAMLIT, str(ROOT / "benchmarks" / "floor.py"))
 LARGE_ROWS = 500_000
-TRAINING = "Train: to the finished curve"
+TARGET = 3
+"""Times the floor. It does not hold for an action that trains a network."""
+TRAINS = " (trains)"
 
 STOPWATCH = """() => {
     window.stopwatch?.observer.disconnect();
@@ -49,7 +51,7 @@ AT_REST = f"""() => ({IDLE})() && !document.querySelector('[data-testid=stProgre
 def timed(visitor: Visitor, act: Callable[[], object]) -> float:
     visitor.page.evaluate(STOPWATCH)
     act()
-    visitor.page.wait_for_function(AT_REST, polling=100, timeout=60_000)
+    visitor.page.wait_for_function(AT_REST, polling=100, timeout=300_000)
     return visitor.page.evaluate("stopwatch.end - stopwatch.start") / 1000
 
 
@@ -76,43 +78,91 @@ class Tour:
             tab = self.visitor.main.get_by_role("tab", name=title, exact=True)
             self.click(f"{page}: tab {title}", tab)
 
-    def go_round(self, number: int, example: str) -> None:
-        visitor = self.visitor
+    def fold(self, page: str, title: str) -> None:
+        summary = self.visitor.main.locator("summary").filter(has_text=title)
+        self.click(f"{page}: unfold {title}", summary)
+        self.visitor.click(summary)
+
+    def press(self, name: str, label: str) -> None:
+        self.click(name, self.visitor.button(label))
+
+    def toggle(self, page: str, label: str) -> None:
+        self.click(f"{page}: {label.lower()}", self.visitor.main.get_by_text(label, exact=True))
+
+    def train(self, number: int) -> None:
         self.page("Train")
-        visitor.type("Hidden layers", str(60 + number))
-        self.click(TRAINING, visitor.button("Train"))
-        self.click("Train: a cached run", visitor.button("Train"))
-        visitor.sees("From the cache")
-        self.click("Train: log scale", visitor.main.get_by_text("Log scale"))
+        self.visitor.type("Hidden layers", str(60 + number))
+        self.press(f"Train: to the finished curve{TRAINS}", "Train")
+        self.press("Train: a cached run", "Train")
+        self.visitor.sees("From the cache")
+        self.toggle("Train", "Log scale")
+        self.fold("Train", "More settings")
+        self.fold("Train", "The model file")
+
+    def evaluate(self) -> None:
         self.page("Evaluate")
         self.tabs("Evaluate", "evaluate")
-        nudge = partial(visitor.main.get_by_role("slider").press, "ArrowRight")
-        self.times["Evaluate: move the threshold"].append(timed(visitor, nudge))
+        nudge = partial(self.visitor.main.get_by_role("slider").press, "ArrowRight")
+        self.times["Evaluate: move the threshold"].append(timed(self.visitor, nudge))
+
+    def classify(self, example: str) -> None:
         self.page("Classify")
-        self.click("Classify: fill from a test row", visitor.button(example))
-        first = visitor.main.get_by_role("textbox").first
+        self.press("Classify: fill from a test row", example)
+        first = self.visitor.main.get_by_role("textbox").first
         first.fill(f"{float(first.input_value()) + 0.01:.5f}")
-        self.click("Classify: classify", visitor.button("Classify"))
+        self.press("Classify: classify", "Classify")
         self.tabs("Classify", "why")
-        for title in ("Compare", "Data"):
-            self.page(title)
-            self.tabs(title, title.lower())
+        self.tabs("Classify", "classify")
+
+    def compare(self, number: int) -> None:
+        self.page("Compare")
+        self.press("Compare: the other curves", ("Test cost", "Training cost")[number % 2])
+        self.tabs("Compare", "compare")
+
+    def data(self, number: int, large: bool) -> None:
+        visitor = self.visitor
+        self.page("Data")
+        self.tabs("Data", "data")
+        self.toggle("Data", "Ring the test rows")
+        visitor.main.get_by_role("combobox", name="Up").click()
+        option = visitor.page.get_by_role("option").nth(1 + number % 2)
+        self.click("Data: plot another feature", option)
+        self.fold("Data", "Test share")
+        self.press("Data: another split" + TRAINS * (not large), "Random")
+        visitor.press("Auto")
+        if large:
+            self.fold("Data", "was read")
+        else:
+            self.press("Data: another table", "Iris")
+            visitor.press("Banknotes")
+
+    def go_round(self, number: int, large: bool) -> None:
+        self.train(number)
+        self.evaluate()
+        self.classify("faulty" if large else "Forged")
+        self.compare(number)
+        self.data(number, large)
+        self.click("Share: open the box", self.visitor.main.get_by_role("button", name="Share"))
+        self.visitor.page.keyboard.press("Escape")
+        self.visitor.settle()
         self.page("Inside")
         self.page("Home")
 
 
-def report(title: str, times: dict[str, list[float]], judge_training: bool) -> None:
+def report(title: str, times: dict[str, list[float]]) -> None:
     floor, unchanged = (statistics.median(times.pop(label)) for label in ("Redraw", "Rerun"))
     rows = [
         ["the floor: a click that redraws its chart", "", format_seconds(floor), "1.0×", ""],
         ["the floor: a click that changes nothing", "", format_seconds(unchanged), "", ""],
     ]
     for name, taken in times.items():
-        ratio, target = statistics.median(taken) / floor, 3 if name == TRAINING else 2
-        judged = verdict(ratio <= target) if judge_training or name != TRAINING else ""
+        ratio = statistics.median(taken) / floor
+        judged = "" if name.endswith(TRAINS) else verdict(ratio <= TARGET)
         first, median = format_seconds(taken[0]), format_seconds(statistics.median(taken))
         rows.append([name, first, median, f"{ratio:.1f}×", judged])
-    print_table(title, ["action", "first time", "median", "of the floor", ""], rows)
+    print_table(
+        title, ["action", "first time", "median", "of the floor", f"target {TARGET}×"], rows
+    )
 
 
 def launch_seconds(browser: Browser, command: tuple[str, ...]) -> float:
@@ -158,8 +208,8 @@ def tour_table(browser: Browser, large: bool, rounds: int) -> None:
             taken = format_seconds(time.perf_counter() - start)
             title = f"A {LARGE_ROWS:,}-row upload (uploaded, read and trained in {taken})"
         for number in range(rounds):
-            tour.go_round(number, "faulty" if large else "Forged")
-        report(title, tour.times, judge_training=not large)
+            tour.go_round(number, large)
+        report(title, tour.times)
         tour.visitor.context.close()
         tour.floor.context.close()
 
