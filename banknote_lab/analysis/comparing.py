@@ -13,7 +13,7 @@ from banknote_lab.runs.run import Run
 from banknote_lab.settings import SPLIT_FIELDS, Settings, shown, title
 from banknote_lab.tables.phrases import count
 
-OWN_CHOICES = (*SPLIT_FIELDS, "class_weight", "terms", "seed")
+OWN_CHOICES = (*SPLIT_FIELDS, "class_weight", "seed")
 """Settings that say what is wanted, or of which rows. A search has no say in them."""
 
 

@@ -27,8 +27,8 @@ def best_to_plot(dataset: Dataset, names: Sequence[str]) -> list[str]:
     """The two that part the classes best come first, unless they would only draw a few stripes."""
     step = len(dataset.codes) // 1000 + 1
     sample, codes = dataset.features.iloc[::step][list(names)], dataset.codes[::step]
-    ranks = sample.select_dtypes("number").rank()
-    parting = (ranks.groupby(codes).transform("mean").var() / ranks.var()).fillna(0)
+    ranks = sample.select_dtypes("number").rank(pct=True)
+    parting = ranks.groupby(codes).transform("mean").var().fillna(0)
     few = sample.nunique() <= FEW_VALUES
     best = sorted(names, key=lambda name: (few[name], -parting.get(name, 0)))[:2]
     return sorted(names, key=lambda name: (name not in best, few[name]))

@@ -26,7 +26,7 @@ WHY_IGNORED = {
     "validation_share": "Only used with early stopping.",
     "patience": "Only used with early stopping or a tolerance.",
 }
-MUON_STOPS_ITSELF = "Not used: Muon always stops by held-out rows. Pick another solver to set it."
+MUON_STOPS_ITSELF = "Not used: Muon always stops by held-out rows."
 
 
 def _share_limits(name: str) -> dict[str, Any]:

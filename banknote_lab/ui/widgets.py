@@ -89,14 +89,18 @@ def score_card(score: Score) -> None:
         st.caption(plain(score.detail).replace(" right, ", " right  \n"))
 
 
+def plottable(session: Session, names: Sequence[str]) -> list[str]:
+    """The best to plot first."""
+    assert session.dataset is not None
+    rank = partial(best_to_plot, session.dataset, names)
+    return session.remember(("plottable", *names), rank, of_run=False)
+
+
 def pick_two_features(session: Session, names: Sequence[str]) -> tuple[str, str] | None:
     """The same pair serves every page."""
-    dataset = session.dataset
-    if len(names) < 2 or dataset is None:
+    if len(names) < 2 or session.dataset is None:
         return None
-    ordered = session.remember(
-        ("plottable", *names), lambda: best_to_plot(dataset, names), of_run=False
-    )
+    ordered = plottable(session, names)
     x = session.view.x if session.view.x in ordered else ordered[0]
     others = [name for name in ordered if name != x]
     y = session.view.y if session.view.y in others else others[0]

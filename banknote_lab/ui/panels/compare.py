@@ -48,7 +48,7 @@ NUMBER_FORMATS = {
 
 def _table(table: pd.DataFrame) -> None:
     formats = {
-        name: st.column_config.NumberColumn(format=pattern)
+        name: st.column_config.NumberColumn(format=pattern, step=0.0001)
         for name, pattern in NUMBER_FORMATS.items()
     }
     used = table.loc[:, (table != "").any()]

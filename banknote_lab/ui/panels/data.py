@@ -125,7 +125,8 @@ def table_charts(session: Session, dataset: Dataset) -> None:
             st.dataframe(widgets.row_table(dataset, rows, names), hide_index=True)
             st.caption(f"The first {len(rows):,} of {count(own, 'row')}.")
         else:
-            shown = session.view.vary if session.view.vary in names else names[0]
+            vary = session.view.vary
+            shown = vary if vary in names else widgets.plottable(session, names)[0]
             select("Feature", names, *view(session, "vary", shown))
             build = partial(distribution, dataset, shown)
             widgets.chart(session, "Distribution by class", build, shown, of_run=False)

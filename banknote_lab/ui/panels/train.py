@@ -10,7 +10,7 @@ from banknote_lab.models import phrases
 from banknote_lab.runs.diagnosis import diagnose
 from banknote_lab.runs.run import Run
 from banknote_lab.runs.summary import course, threshold_sentence
-from banknote_lab.settings import Settings, describe
+from banknote_lab.settings import STOPPING_FIELDS, Settings, describe
 from banknote_lab.ui import controls, shell, widgets
 from banknote_lab.ui.panels import trouble
 from banknote_lab.ui.state.jobs import Job
@@ -20,8 +20,8 @@ from banknote_lab.ui.text import plain
 COMMON = ("layers", "solver", "learning_rate", "epochs")
 MORE = {
     "The network": ("activation", "scaling", "members", "bins"),
-    "Against overfitting": ("penalty", "early_stopping", "validation_share", "patience"),
-    "The steps": ("batch_size", "momentum", "init", "seed", "tolerance", "class_weight"),
+    "How it learns": ("batch_size", "momentum", "penalty", "class_weight", "init", "seed"),
+    "When it stops": STOPPING_FIELDS,
 }
 
 
