@@ -124,7 +124,3 @@ class Upload:
     @property
     def unread(self) -> bool:
         return self.table is None and self.error is None
-
-    @property
-    def keywords(self) -> dict[str, Any]:
-        return {}

@@ -39,8 +39,6 @@ class Workspace:
     loaded: Model | None = None
     """A model from a file, which comes in place of a dataset."""
     upload: Upload | None = None
-    readings: dict[str, dict[str, Any]] = field(default_factory=dict)
-    """By digest, the keywords with which `read_dataset` gives each of the upload's datasets."""
     test_file: Upload | None = None
     tests_on_file: bool = False
     """Whether the visitor wants a test file in the split's place."""
