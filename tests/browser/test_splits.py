@@ -44,7 +44,7 @@ def test_groups_time_and_random_rows(upload):
     visitor.sees("Tested on 60 rows picked at random")
     visitor.sees("Run 3")
     visitor.press("By group")
-    visitor.sees('going by "patient_id"')
+    visitor.sees("patients that training never saw")
     visitor.press("By time")
     visitor.sees("Tested on the latest 60 rows, from 28/08/2024 on")
     visitor.unfold("Test share")

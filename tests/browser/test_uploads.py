@@ -104,7 +104,7 @@ def test_names_stay_text_on_every_page(visit, url, loans_file, tmp_path):
 
 def test_no_visitor_sees_anothers_table(with_loans, visit, url):
     other = visit(with_loans.page.url)
-    other.sees("no longer here")
+    other.sees("which is not here")
     other.press("Banknotes")
     other.press("Your file")
     for page in ("Data", "Compare", "Classify", "Train"):
