@@ -3,6 +3,7 @@
 import math
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -93,21 +94,21 @@ def _score(trial: Trial, fold: Fold, progress: Progress) -> tuple[float, float]:
 
 
 def search(dataset: Dataset, settings: Settings, progress: Progress) -> Search:
-    """If stopped, the ranking on the folds that every candidate has finished."""
+    """If stopped, the ranking on the folds that were finished, or on part of the first."""
     made = training_folds(dataset, settings)
     folds, trials = made.folds[-FOLDS:], _trials(settings, made.folds[-1])
     with suppress(Stopped):
-        for number, fold in enumerate(folds):
-            scores: list[tuple[float, float]] = []
-            for trial in trials:
-                done = (number + len(scores) / len(trials)) / len(folds)
-                progress.advance(done, f"Fold {number + 1} of {len(folds)}")
-                scores.append(_score(trial, fold, progress))
-            for trial, (auc, loss) in zip(trials, scores, strict=True):
-                trial.aucs.append(auc)
-                trial.losses.append(loss)
-    if not trials[0].losses:
+        for done, (fold, trial) in enumerate(product(folds, trials)):
+            stage = f"Fold {done // len(trials) + 1} of {len(folds)}"
+            progress.advance(done / (len(folds) * len(trials)), stage)
+            auc, loss = _score(trial, fold, progress)
+            trial.aucs.append(auc)
+            trial.losses.append(loss)
+    if not (trials := [trial for trial in trials if trial.losses]):
         raise Stopped
+    finished = len(trials[-1].losses)
+    for trial in trials:
+        del trial.aucs[finished:], trial.losses[finished:]
     trials.sort(key=lambda trial: sum(trial.losses))
     if math.isinf(sum(trials[0].losses)):
         raise InputError("Every candidate diverged. Check the table for damaged values.")

@@ -38,10 +38,11 @@ def test_tuning_rescues_poor_settings_and_keeps_the_split():
     assert train(circles, tuned).test.accuracy > 0.97 > 0.7 > train(circles, poor).test.accuracy
 
 
-def test_a_stopped_search_keeps_what_it_has_scored(loans):
+@pytest.mark.parametrize("share", [0.2, 0.5])
+def test_a_stopped_search_keeps_what_it_has_scored(loans, share):
     class StopEarly(Progress):
         def keep_going(self):
-            return self.fraction < 0.1
+            return self.fraction < share
 
     found = search(loans, Settings(), StopEarly())
     assert {len(trial.losses) for trial in found.trials} == {1}
