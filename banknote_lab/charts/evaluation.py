@@ -38,23 +38,34 @@ def confusion_matrix(tally: Tally, task: Task) -> go.Figure:
         "hovertemplate": "%{customdata:,} of %{y}<br>called %{x}<extra></extra>",
         **dict.fromkeys(("xgap", "ygap"), max(12 // size, 1)),
     }
-    font = {"size": min(22 - size, 16)}
-    labels = [
-        {"x": x, "y": y, "text": text, "showarrow": False, "font": font}
-        for (y, x), count in np.ndenumerate(counts)
-        if numbered and (text := _cell_text(count, task.cell_name(y, x), size))
-    ]
+    texts = {
+        (places[true], places[called]): text
+        for (true, called), count in np.ndenumerate(counts)
+        if numbered and (text := _cell_text(count, task.cell_name(true, called), size))
+    }
+    # A heatmap's own text takes its colour from the cell, as if that were opaque.
+    labels = {
+        "type": "scatter",
+        "mode": "text",
+        "x": [called for _, called in texts],
+        "y": [true for true, _ in texts],
+        "text": list(texts.values()),
+        "textfont": {"size": int(np.clip(22 - size, 10, 16))},
+        "hoverinfo": "skip",
+    }
     # Two names may be clipped alike, so they only stand in for the places.
-    names = {place: style.text(name, 14) for place, name in zip(places, task.classes, strict=True)}
+    names = dict(zip(places, (style.text(name, 14) for name in task.classes), strict=True))
     ticks = {"type": "category", "labelalias": names, "showgrid": False}
     ticks |= {"tickfont": {"size": 12 if numbered else 10}}
     return style.figure(
-        [cells],
-        style.axis("The model said", dtick=1 if numbered else None, **ticks),
-        style.axis("It really is", autorange="reversed", dtick=1, **ticks),
+        [cells, labels],
+        style.axis(
+            "The model said", range=[-0.5, size - 0.5], dtick=1 if numbered else None, **ticks
+        ),
+        style.axis("It really is", range=[size - 0.5, -0.5], dtick=1, **ticks),
         height=270 + 15 * size if numbered else max(140 + 12 * size, 450),
         note="" if numbered else "Point at a cell, or tap it, for its count.",
-        annotations=labels,
+        showlegend=False,
         margin={"l": 48, "r": 8, "t": 28, "b": 48, "pad": 2},
     )
 
@@ -93,7 +104,8 @@ def _trade_off(
     titles: tuple[str, str],
     along: Callable[[Curve], tuple[Floats, Floats]],
     now: Callable[[TwoClassTally], tuple[float, float]],
-    guess: tuple[float, float],
+    guess: tuple[float, float] = (0, 1),
+    guess_name: str = "Guessing",
 ) -> go.Figure:
     """A line for each class against the rest, with a dot where the model's answers put it."""
     curves = run.ranking.curves
@@ -104,7 +116,7 @@ def _trade_off(
     ]
     x, y = np.array([now(run.test.against_the_rest(place)) for place in drawn]).T
     dots = style.dots(x, y, "As it answers", size=11, color=list(map(style.class_colour, drawn)))
-    guessing = style.line([0, 1], guess, "Guessing", style.GREY, "dash", hoverinfo="skip")
+    guessing = style.line([0, 1], guess, guess_name, style.GREY, "dash", hoverinfo="skip")
     note = f"The {len(drawn)} of {len(curves)} classes with the lowest AUC are drawn."
     return style.figure(
         [*lines, guessing, dots | {"showlegend": False}],
@@ -119,7 +131,6 @@ def roc_curve(run: Run) -> go.Figure:
         ("False-alarm rate", "Recall"),
         lambda curve: (curve.false_alarm_rate, curve.recall),
         lambda tally: (tally.false_alarm_rate, tally.recall),
-        (0, 1),
     )
 
 
@@ -131,6 +142,7 @@ def precision_recall_curve(run: Run) -> go.Figure:
         lambda curve: (curve.recall, curve.precision),
         lambda tally: (tally.recall, tally.precision),
         (float(np.mean(shares)),) * 2,
+        "Guessing" + ", on average" * run.task.averages_classes,
     )
 
 
@@ -140,7 +152,6 @@ def gains_chart(run: Run) -> go.Figure:
         ("Share of rows checked, likeliest first", "Share found"),
         lambda curve: (curve.share_called, curve.recall),
         lambda tally: ((tally.found + tally.false_alarms) / tally.total, tally.recall),
-        (0, 1),
     )
 
 

@@ -5,17 +5,18 @@ import plotly.graph_objects as go
 
 from banknote_lab.analysis.explaining import Shapley, explained_class, what_if
 from banknote_lab.charts import style
-from banknote_lab.charts.evaluation import MAX_BARS, SHARE, ranked_bars
+from banknote_lab.charts.evaluation import SHARE, ranked_bars
 from banknote_lab.charts.rows import feature_axis
 from banknote_lab.models.encoding import Values
 from banknote_lab.models.model import Model
 
+MAX_PUSHES = 8
 WHAT_IF_CLASSES = 4
 
 
 def push_bars(model: Model, row: Values, shapley: Shapley) -> go.Figure:
     order = np.argsort(-np.abs(shapley.pushes), kind="stable")
-    shown, rest = order[: MAX_BARS - 3], order[MAX_BARS - 3 :]
+    shown, rest = order[:MAX_PUSHES], order[MAX_PUSHES:]
     names, pushes = [], shapley.pushes[shown].tolist()
     for index in shown:
         feature = model.encoder.inputs[index]

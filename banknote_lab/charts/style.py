@@ -23,8 +23,8 @@ _SYMBOLS = ("circle", "diamond", "square", "triangle-up", "triangle-down")
 TEAL, VIOLET, GREY, ALERT = "#12a08f", "#a569e0", "#8a9099", "#e0245e"
 SERIES_COLOURS = (TEAL, VIOLET, "#c9a500", ALERT, "#4fb8e8", GREY, "#a9683f", "#6ab04c")
 
-MAX_POINTS = 1500
-SAMPLE_POINTS = 700
+MAX_POINTS = 600
+SAMPLE_POINTS = 400
 """Once a scatter has to be a sample, a smaller one shows the same and draws sooner."""
 
 

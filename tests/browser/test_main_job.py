@@ -31,7 +31,7 @@ def test_from_a_deep_link_on_a_fresh_server_to_two_verdicts(visit):
         visitor.sees("Still improving")
         for page in ("Data", "Evaluate", "Compare", "Classify"):
             visitor.go(page)
-            visitor.sees("Banknotes, 1,372 rows · Run 3: 4-4-1 tanh")
+            visitor.sees("Banknotes, 1,372 rows · Run 3: a network of 4 units")
         assert visitor.classify(**FORGED).startswith("Forged")
         assert visitor.classify(**GENUINE).startswith("Genuine")
         visitor.go("Train")
@@ -86,6 +86,7 @@ def test_the_verdict_follows_the_typing_which_outlasts_other_tabs_and_pages(visi
 
 def test_no_field_hides_in_a_scroll_box(visit, url):
     visitor = visit(f"{url}/classify?data=breast-cancer")
+    visitor.unfold("The other 18 fields")
     last, button = visitor.field("worst fractal dimension"), visitor.button("Classify")
     assert last.bounding_box()["y"] < button.bounding_box()["y"]
 
@@ -167,7 +168,7 @@ def test_a_downloaded_model_classifies_alone(visit, url, recommended, tmp_path):
     other.sees("cut short")
     other.sees("Moons")
     other.upload(saved)
-    other.sees("Model from a file")
+    other.sees("A model from a file")
     other.sees("When it was tested it got 275 of 275 right")
     assert other.classify(**FORGED).startswith("Forged")
     other.sees("they need the training rows")

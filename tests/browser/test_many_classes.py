@@ -33,7 +33,7 @@ def test_four_classes_go_through_every_page(visit, url, plants_file, plants_run)
     visitor.sees(plants_run.split.sentence)
     expect(visitor.main.get_by_role("slider")).to_have_count(0)
     counts = [str(count) for row in test.matrix for count in row if count]
-    expect(visitor.main.locator(".annotation-text")).to_have_text(counts)
+    expect(visitor.main.locator(".textpoint text")).to_have_text(counts)
     assert tuple(row[0] for row in visitor.cells()[1:]) == classes
     for title in every_tab(visitor, "evaluate"):
         if title == TABS["evaluate"]["mistakes"]:

@@ -65,15 +65,16 @@ def fifty():
 
 
 def test_the_matrix_shows_every_count_that_is_not_zero(plants_run, textbook):
-    labels = evaluation.confusion_matrix(plants_run.test, plants_run.task).layout.annotations
-    counts = {place: str(n) for place, n in np.ndenumerate(plants_run.test.matrix) if n}
-    assert {(label.y, label.x): label.text for label in labels} == counts
-    labels = evaluation.confusion_matrix(textbook.test, textbook.task).layout.annotations
-    assert labels[2].text == "<b>8</b><br>missed"
+    _, labels = evaluation.confusion_matrix(plants_run.test, plants_run.task).data
+    cells = np.ndenumerate(plants_run.test.matrix)
+    counts = [(f"#{true}", f"#{called}", str(n)) for (true, called), n in cells if n]
+    assert list(zip(labels.y, labels.x, labels.text, strict=True)) == counts
+    _, labels = evaluation.confusion_matrix(textbook.test, textbook.task).data
+    assert labels.text[2] == "<b>8</b><br>missed"
 
 
 def test_fifty_classes_keep_their_cells_and_the_weakest_keep_their_curves(fifty):
-    [cells] = evaluation.confusion_matrix(fifty.test, fifty.task).data
+    cells, _ = evaluation.confusion_matrix(fifty.test, fifty.task).data
     assert (len(set(cells.x)), cells.customdata.sum()) == (50, fifty.test.total)
     figure = evaluation.roc_curve(fifty)
     assert len(figure.data) == style.DISTINCT_CLASSES + 2

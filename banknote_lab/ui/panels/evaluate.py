@@ -38,7 +38,10 @@ def scores(session: Session, run: Run) -> None:
     with left:
         build = partial(charts.confusion_matrix, run.test, run.task)
         widgets.chart(session, "Confusion matrix", build, run.test)
-    cells = [(f"**{it.name}**", it.value, plain(it.meaning)) for it in session.summary().scores]
+    cells = [
+        (f"**{it.name}**", it.value, plain(f"{it.meaning} {it.detail}"))
+        for it in session.summary().scores
+    ]
     table = pd.DataFrame(cells, columns=["Score", "Result", "What it means"])
     right.table(table, border="horizontal", hide_index=True)
     if run.task.averages_classes:

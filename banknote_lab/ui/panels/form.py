@@ -1,5 +1,6 @@
 """The form for one row. Each keystroke goes to the visitor's `Form`, which the verdict follows."""
 
+from collections.abc import Sequence
 from contextlib import nullcontext
 from functools import partial
 
@@ -18,6 +19,8 @@ from banknote_lab.ui.text import plain
 TYPING_PAUSE = "400ms"
 MAX_CAPTIONED_FIELDS = 12
 """A longer form shows a field's range only while it is blank."""
+MAX_OPEN_FIELDS, FIELDS_BEFORE_FOLD = 20, 12
+"""Every field that is drawn slows each click, and so long a form is pasted, not typed."""
 MAX_EXAMPLE_BUTTONS = 4
 BANKNOTE_FEATURES = {
     "variance": "How widely wavelet detail varies.",
@@ -70,18 +73,32 @@ def _examples(form: Form, run: Run) -> None:
             )
 
 
+def _fields(form: Form, model: Model) -> None:
+    inputs, meanings = model.encoder.inputs, BANKNOTE_FEATURES if model.schema.banknotes else {}
+    captioned = len(inputs) <= MAX_CAPTIONED_FIELDS
+
+    def draw(features: Sequence[Input]) -> None:
+        with st.grid(2 + (len(inputs) > 4), min_column_width=130):
+            for feature in features:
+                _field(form, feature, meanings.get(feature.name, ""), captioned)
+
+    shown = len(inputs) if len(inputs) <= MAX_OPEN_FIELDS else FIELDS_BEFORE_FOLD
+    draw(inputs[:shown])
+    if rest := inputs[shown:]:
+        title = f"The other {len(rest):,} fields"
+        more = st.expander(title, key="form.more", on_change="rerun", type="compact")
+        if more.open:
+            with more:
+                draw(rest)
+
+
 def entry_form(session: Session, model: Model) -> None:
-    form, inputs = session.table.form, model.encoder.inputs
-    meanings = BANKNOTE_FEATURES if model.schema.banknotes else {}
+    form = session.table.form
     if run := session.run:
         form.follow(run)
         _examples(form, run)
     with st.container(border=True):
-        captioned = len(inputs) <= MAX_CAPTIONED_FIELDS
-        across = 2 + (len(inputs) > 4) + (not captioned)
-        with st.grid(across, min_column_width=130 if captioned else 95):
-            for feature in inputs:
-                _field(form, feature, meanings.get(feature.name, ""), captioned)
+        _fields(form, model)
         st.text_input(
             "Or paste a line",
             placeholder=", ".join(line_order(model)),

@@ -43,13 +43,15 @@ def _download_onnx(model: Model) -> None:
 
 def scorecard(model: Model) -> None:
     """All that can be said of how good a loaded model is."""
-    if model.scorecard is None:
-        st.caption("This model file carries no test scores.")
-        return
-    result, *more = map(plain, model.scorecard.sentences(model.task))
+    task, card = model.task, model.scorecard
+    said = card.sentences(task) if card else ["This model file carries no test scores."]
+    if task.threshold not in (None, 0.5):
+        said.append(f"It answers {task.quoted_name} above the threshold {task.threshold:.3g}.")
+    result, *more = map(plain, said)
     with st.container(border=True, gap="xxsmall"):
         st.markdown(f"**{result}**")
-        st.caption(" ".join(more))
+        if more:
+            st.caption(" ".join(more))
 
 
 def model_file_panel(session: Session) -> None:
