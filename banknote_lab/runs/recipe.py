@@ -73,9 +73,9 @@ def spelt_out(settings: Settings, features: pd.DataFrame, classes: int) -> Setti
 def explained(asked: Settings, resolved: Settings, has_pieces: bool) -> str:
     """What was built, and why. Empty for one plain network that the user described."""
     is_auto = "auto" in (asked.members, asked.bins) and not states_a_network(asked)
-    if resolved.members == 1 and not resolved.bins:
+    if resolved.members == 1 and not resolved.bins and resolved.solver != "muon":
         reason = "since it was already nearly perfect on held-out training rows"
-        return f"Auto kept one plain network, {reason}." if is_auto else ""
+        return f"Auto kept one plain network, {reason}." if is_auto and asked.members != 1 else ""
     several = resolved.members != 1
     what = f"{resolved.members} networks, whose answers are averaged" if several else "one network"
     sentence = f"Auto chose {what}." if is_auto and asked.members == "auto" else f"It is {what}."
