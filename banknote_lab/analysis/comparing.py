@@ -75,8 +75,8 @@ def comparison_table(runs: Mapping[Any, Run], current: Run) -> pd.DataFrame:
         {
             "Run": number,
             **({} if alike else {"Tested on": _tested_on(run, current)}),
-            **_scores(run, moved, rare),
             "Remarks": found.name if (found := diagnose(run)) else "",
+            **_scores(run, moved, rare),
             **{
                 title(name): shown(run.resolved, name) for name in differing or ["layers", "solver"]
             },

@@ -14,6 +14,7 @@ from banknote_lab.runs.run import Run
 MAX_CURVE_POINTS = 3000
 """For all the curves of one chart together."""
 SMALLEST_COST = 1e-12
+FEW_EPOCHS = 10
 
 Costs = Sequence[float] | Values
 
@@ -35,12 +36,13 @@ def _chart(
     notes = [f"Long curves are thinned to {limit:,} points."]
     notes *= any(len(costs) > limit for costs, *_ in curves)
     cost_axis = style.axis(cost_title, type="log" if log else "linear", rangemode="tozero")
+    few = all(len(costs) <= FEW_EPOCHS for costs, *_ in curves)  # Or half epochs would get ticks.
     if span:
         cost_axis["range"] = np.log10(span).tolist() if log else [0, span[1]]
         notes.append("The axis fits the runs that worked, so a curve leaves it at the top.")
     return style.figure(
         [curve(costs, limit, *look) for costs, *look in curves],
-        style.axis("Epoch", rangemode="tozero"),
+        style.axis("Epoch", rangemode="tozero", dtick=1 if few else None),
         cost_axis,
         note=" ".join(notes),
         hovermode="x unified",

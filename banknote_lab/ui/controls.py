@@ -87,6 +87,8 @@ def _came_to(session: Session, name: str) -> str:
     run = session.run
     if run is None or session.changes or getattr(session.settings, name) != "auto":
         return ""
+    if name == "epochs" and run.stop_reason == "stopped":  # It holds those reached.
+        return ""
     return f"**Auto chose {spoken(getattr(run.resolved, name))}.**"
 
 

@@ -60,5 +60,5 @@ def test_with_only_a_model_each_page_works_or_says_what_it_needs(page, recommend
 @pytest.mark.parametrize("page", ICONS)
 def test_each_page_announces_a_lost_upload(page):
     app = show(open_app(data="upload"), page)
-    assert "which is not here" in app.warning[0].value
+    assert "which is not here" in app.info[0].value
     assert not app.metric

@@ -51,7 +51,7 @@ def _table(table: pd.DataFrame) -> None:
         name: st.column_config.NumberColumn(format=pattern, step=0.0001)
         for name, pattern in NUMBER_FORMATS.items()
     }
-    used = table.loc[:, (table != "").any()]
+    used = table.loc[:, (table != "").any()].round(4)  # The columns would cut digits off.
     st.dataframe(used, hide_index=True, column_config=formats, placeholder="–")
     if "Threshold" in table:
         st.caption("Each run is counted at its own threshold. AUC and log loss depend on none.")

@@ -53,4 +53,4 @@ def hand_over(session: Session) -> None:
         if more.open:
             with more:
                 download_model(run.model, "train")
-                st.code(python_snippet(run))
+                st.code(python_snippet(run), wrap_lines=True)

@@ -147,7 +147,7 @@ def show_notes(notes: Sequence[str]) -> None:
 
 
 def _receive(session: Session, slot: str, label: str) -> None:
-    receive(f"{label}: {FORMATS}", slot, lambda *file: setattr(session, slot, Upload(*file)))
+    receive(label, slot, lambda *file: setattr(session, slot, Upload(*file)))
 
 
 def _fault(session: Session, upload: Upload, error: InputError) -> None:
@@ -197,7 +197,7 @@ def training_upload(session: Session) -> None:
     last = session.tables.get("upload")
     upload = session.incoming or (last.upload if last else None)
     if upload is None:
-        _receive(session, "incoming", "Your table")
+        _receive(session, "incoming", f"Your table: {FORMATS}")
         st.caption("It is kept in the server's memory only, and no other visitor can see it.")
         return
     with st.spinner("Reading the file"):
@@ -229,7 +229,7 @@ def training_upload(session: Session) -> None:
 
 
 def scoring_upload(session: Session, schema: Schema) -> Upload | None:
-    _receive(session, "to_classify", "Rows to classify")
+    _receive(session, "to_classify", f"Rows to classify: {FORMATS}")
     if upload := session.to_classify:
         with st.spinner("Reading the file"):
             upload.read(schema)

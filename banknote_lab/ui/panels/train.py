@@ -49,6 +49,7 @@ def _summary(session: Session, run: Run) -> None:
         )
         if run.recipe:
             st.markdown(run.recipe)
+        _course(session, run)
     elif session.run:
         st.markdown("This is the diverged run's curve. Every other page keeps the working model.")
 
@@ -66,7 +67,6 @@ def _course(session: Session, run: Run) -> None:
 def _finished(session: Session, run: Run) -> None:
     with st.container(gap="xxsmall"):
         _summary(session, run)
-        _course(session, run)
     log = session.view.log_scale
     build = partial(cost_curves, run.train_costs, run.test_costs, log)
     widgets.chart(session, "Cost curves", build, log, run.key)
