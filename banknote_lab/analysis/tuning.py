@@ -18,7 +18,8 @@ from banknote_lab.runs.recipe import spelt_out
 from banknote_lab.settings import Settings, shown, title
 from banknote_lab.tables.dataset import Dataset
 
-FOLDS = 3
+FOLDS, FEW_ROWS = 3, 1000
+"""Three of the folds are enough to judge by, unless the rows are few."""
 MEMBERS = 10
 """The recipe's candidates are tried as one network each, and the winner gets this many."""
 CHANGES: tuple[dict[str, Any], ...] = (
@@ -96,7 +97,8 @@ def _score(trial: Trial, fold: Fold, progress: Progress) -> tuple[float, float]:
 def search(dataset: Dataset, settings: Settings, progress: Progress) -> Search:
     """If stopped, the ranking on the folds that were finished, or on part of the first."""
     made = training_folds(dataset, settings)
-    folds, trials = made.folds[-FOLDS:], _trials(settings, made.folds[-1])
+    folds = made.folds if made.rows < FEW_ROWS else made.folds[-FOLDS:]
+    trials = _trials(settings, folds[-1])
     with suppress(Stopped):
         for done, (fold, trial) in enumerate(product(folds, trials)):
             stage = f"Fold {done // len(trials) + 1} of {len(folds)}"

@@ -26,7 +26,7 @@ def test_changing_the_test_rows_changes_nothing_in_the_search(loans):
 def test_the_winner_heads_a_table_of_scores_on_the_same_folds(loans):
     own = Settings(layers=(3,), solver="adam", epochs=5)
     found = search(loans, own, Progress())
-    assert {len(trial.losses) for trial in found.trials} == {3}
+    assert {len(trial.losses) for trial in found.trials} == {5}
     assert found.table()["Log loss"].is_monotonic_increasing
     assert own in [trial.settings for trial in found.trials[1:]]
 
@@ -38,7 +38,7 @@ def test_tuning_rescues_poor_settings_and_keeps_the_split():
     assert train(circles, tuned).test.accuracy > 0.97 > 0.7 > train(circles, poor).test.accuracy
 
 
-@pytest.mark.parametrize("share", [0.2, 0.5])
+@pytest.mark.parametrize("share", [0.1, 0.3])
 def test_a_stopped_search_keeps_what_it_has_scored(loans, share):
     class StopEarly(Progress):
         def keep_going(self):
