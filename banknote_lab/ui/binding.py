@@ -5,7 +5,7 @@ drop that message; the browser then reports the old value as the user's choice. 
 always travels as the widget's default, and a change from outside makes a new widget.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any
 
@@ -39,6 +39,16 @@ def select(
     keywords = bound(f"{key}.{hash(texts)}", value, change, "index")
     keywords["index"] = None if value is None else options.index(value)
     st.selectbox(label, options, placeholder="Choose", **keywords, **more)
+
+
+def pills(
+    label: str, names: Mapping[str, str], key: str, value: str, change: Change, **more: Any
+) -> None:
+    """One of `names` is always chosen."""
+    keywords = bound(key, value, change, "default") | more
+    st.pills(
+        label, list(names), format_func=names.__getitem__, required=True, wrap=True, **keywords
+    )
 
 
 def view(session: Session, name: str, value: Any) -> tuple[str, Any, Change]:

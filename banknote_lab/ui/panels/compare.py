@@ -174,13 +174,11 @@ def folds(session: Session, run: Run) -> None:
         "One split can flatter a model. This trains the current run's settings on several folds "
         "of the training rows, beside scikit-learn's models with their defaults."
     )
-    start = partial(
-        session.jobs.start, "folds", run.key, partial(cross_validate, run.dataset, run.settings)
-    )
     job = session.jobs.find("folds", run.key)
-    unfinished = job is None or (job.done and (job.stopped or job.failure))
-    if unfinished and st.button("Cross-validate", type="primary"):
-        job = start(quick=False)
+    if job is None or (job.done and (job.stopped or job.failure)):
+        work = partial(cross_validate, run.dataset, run.settings)
+        start = partial(session.jobs.start, "folds", run.key, work, quick=False)
+        st.button("Cross-validate", type="primary", on_click=start)
     result: CrossValidation | None = widgets.outcome(job, "folds")
     if result is None:
         return
@@ -208,11 +206,12 @@ def tune(session: Session, run: Run) -> None:
     # The search stays on show after its winner is adopted, for as long as the split is the same.
     key = run_key(run.dataset, Settings(**run.settings.split_values))
     job = session.jobs.find("tune", key)
-    if (job is None or job.done) and st.button(
-        "Search again" if job else "Start the search", type="secondary" if job else "primary"
-    ):
-        job = session.jobs.start(
-            "tune", key, partial(search, run.dataset, run.settings), quick=False
+    if job is None or job.done:
+        work = partial(search, run.dataset, run.settings)
+        st.button(
+            "Search again" if job else "Start the search",
+            type="secondary" if job else "primary",
+            on_click=partial(session.jobs.start, "tune", key, work, quick=False),
         )
     result: Search | None = widgets.outcome(job, "tune")
     if result is None:

@@ -13,7 +13,7 @@ from banknote_lab.tables.bundled import BUNDLED, SHAPE_ROWS, bundled_dataset
 from banknote_lab.tables.dataset import Dataset
 from banknote_lab.tables.phrases import count
 from banknote_lab.ui import widgets
-from banknote_lab.ui.binding import bound, select, view
+from banknote_lab.ui.binding import bound, pills, select, view
 from banknote_lab.ui.panels.reading import training_upload
 from banknote_lab.ui.panels.trouble import Outline, try_split
 from banknote_lab.ui.state.session import Session
@@ -35,14 +35,7 @@ def _shape_controls(session: Session, shape: str) -> None:
     now = usual | dict(session.dataset.generated_with)
     noise, rows = (bound(name, now[name], partial(generate, name)) for name in ("noise", "rows"))
     with st.container(horizontal=True, gap="medium"):
-        st.pills(
-            "Shape",
-            list(SHAPES),
-            format_func=SHAPES.__getitem__,
-            required=True,
-            wrap=True,
-            **bound("shape", shape, session.open_table, "default"),
-        )
+        pills("Shape", SHAPES, "shape", shape, session.open_table)
         st.slider("Noise", 0.0, MAX_NOISE, step=0.005, format="%.3f", width=155, **noise)
         st.select_slider("Rows", sorted({*ROW_COUNTS, rows["value"]}), width=155, **rows)
 
@@ -55,16 +48,8 @@ def source_picker(session: Session) -> None:
     source = session.table.source
     if session.wants_upload or source not in BUNDLED:
         source = "upload"
-    st.pills(
-        "Table",
-        list(SOURCES),
-        format_func=SOURCES.__getitem__,
-        required=True,
-        size="large",
-        wrap=True,
-        label_visibility="collapsed",
-        **bound("source", "shapes" if source in SHAPES else source, pick, "default"),
-    )
+    chosen = "shapes" if source in SHAPES else source
+    pills("Table", SOURCES, "source", chosen, pick, size="large", label_visibility="collapsed")
     with st.container():
         if source in SHAPES:
             _shape_controls(session, source)

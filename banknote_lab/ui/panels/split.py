@@ -1,5 +1,7 @@
 """Choosing the rows to test on."""
 
+from functools import partial
+
 import streamlit as st
 
 from banknote_lab.charts.split import split_picture
@@ -8,7 +10,7 @@ from banknote_lab.runs.separate_test import notes_on_test_file
 from banknote_lab.runs.splits import DateOrderNeeded, split_columns
 from banknote_lab.tables.dataset import Dataset
 from banknote_lab.ui import controls
-from banknote_lab.ui.binding import bound, select
+from banknote_lab.ui.binding import pills, select
 from banknote_lab.ui.files import receive
 from banknote_lab.ui.panels.reading import layout_corrections, show_notes
 from banknote_lab.ui.panels.trouble import Outline, ask_date_order, try_split
@@ -94,13 +96,7 @@ def _date_order(session: Session, order: str) -> None:
         session.table.type_setting("date_order", chosen)
         _train_if_it_works(session)
 
-    st.segmented_control(
-        "Dates are read",
-        list(DATE_ORDERS),
-        format_func=DATE_ORDERS.__getitem__,
-        required=True,
-        **bound("date_order", order, answer, "default"),
-    )
+    pills("Dates are read", DATE_ORDERS, "date_order", order, answer)
 
 
 def _fault(session: Session, fault: InputError) -> None:
@@ -135,14 +131,7 @@ def _size_and_seed(session: Session, kind: str) -> None:
 
 def split_panel(session: Session, dataset: Dataset) -> None:
     kind = "file" if session.table.tests_on_file else session.settings.split
-    st.pills(
-        "How to pick the rows to test on",
-        list(KINDS),
-        format_func=KINDS.__getitem__,
-        required=True,
-        wrap=True,
-        **bound("split", kind, lambda chosen: _pick(session, chosen), "default"),
-    )
+    pills("How to pick the rows to test on", KINDS, "split", kind, partial(_pick, session))
     found, has_column = try_split(session), True
     with st.container():
         if kind == "file":
