@@ -14,6 +14,8 @@ ENOUGH_POSITIVES = 300
 """More folds are tried until this many held-out rows are of the positive class."""
 NEARLY_BEST = 0.95
 GUESSING_AUC = 0.55
+CHANCE_ERRORS = 3
+"""With few positive rows, a guesser's AUC can stray this many standard errors above a half."""
 LOWEST = 1e-6
 
 
@@ -56,7 +58,8 @@ def for_rare_class(curve: Curve) -> Choice | None:
     """Of the thresholds with nearly the best F1, the one that finds the most."""
     nearly_best = np.flatnonzero(curve.f1 >= NEARLY_BEST * curve.f1.max())
     threshold = _calling(curve, nearly_best[-1])
-    if curve.auc < GUESSING_AUC or threshold >= 0.5:
+    by_chance = 0.5 + CHANCE_ERRORS / np.sqrt(12 * curve.found[-1])
+    if curve.auc < max(GUESSING_AUC, by_chance) or threshold >= 0.5:
         return None
     reason = "which balanced finds against false alarms on held-out training rows"
     return Choice(threshold, f"{reason}, since the positive class is rare")
