@@ -34,7 +34,8 @@ def test_four_classes_go_through_every_page(visit, url, plants_file, plants_run)
     expect(visitor.main.get_by_role("slider")).to_have_count(0)
     counts = [str(count) for row in test.matrix for count in row if count]
     expect(visitor.main.locator(".textpoint text")).to_have_text(counts)
-    assert tuple(row[0] for row in visitor.cells()[1:]) == classes
+    recalls = {name: test.against_the_rest(code).recall for code, name in enumerate(classes)}
+    assert {row[0]: float(row[3]) for row in visitor.cells()[1:]} == pytest.approx(recalls)
     for title in every_tab(visitor, "evaluate"):
         if title == TABS["evaluate"]["mistakes"]:
             _, _, true, called, *_ = visitor.cells()[1]

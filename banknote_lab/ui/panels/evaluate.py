@@ -10,6 +10,7 @@ from banknote_lab.analysis.explaining import IMPORTANCE_ROWS, permutation_import
 from banknote_lab.analysis.plane import Plane
 from banknote_lab.charts import evaluation as charts
 from banknote_lab.charts.surface import decision_surface
+from banknote_lab.models.phrases import decimal, percent
 from banknote_lab.runs.run import Run
 from banknote_lab.runs.summary import TOP_SHARE, class_table
 from banknote_lab.ui import widgets
@@ -45,17 +46,10 @@ def scores(session: Session, run: Run) -> None:
     table = pd.DataFrame(cells, columns=["Score", "Result", "What it means"])
     right.table(table, border="horizontal", hide_index=True)
     if run.task.averages_classes:
-        share = partial(st.column_config.NumberColumn, format="percent", step=0.001)
-        right.dataframe(
-            session.remember(("classes",), partial(class_table, run)),
-            hide_index=True,
-            placeholder="–",
-            column_config={
-                "Precision": share(help="When it says this class, how often that is right."),
-                "Recall": share(help="Of all that really is this class, the share that it finds."),
-                "F1": st.column_config.NumberColumn(format="%.3f"),
-            },
-        )
+        # Streamlit's own format would cut 91.67% down to 91.6%.
+        formats = {"Precision": percent, "Recall": percent, "F1": decimal, "Test rows": "{:,}"}
+        classes = session.remember(("classes",), partial(class_table, run))
+        right.dataframe(classes.style.format(formats), hide_index=True, placeholder="–")
 
 
 def _gain(run: Run) -> str:
