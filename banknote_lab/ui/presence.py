@@ -89,6 +89,7 @@ def current_session(page: str) -> Session:
             _wait_for_answer(hidden, tab)
         st.session_state.session = _arrive(tab, answer or _Answer(), connection)
     if connection:
+        connection.drop_old_callbacks()
         _tell(hidden, tab, connection)
     session: Session = st.session_state.session
     return session

@@ -64,6 +64,13 @@ class Connection:
     def is_open(self) -> bool:
         return self.server.is_active_session(self.id)
 
+    def drop_old_callbacks(self) -> None:
+        """Streamlit keeps those of every widget it ever drew, and so a file that was replaced."""
+        widgets = self._state._new_widget_state
+        on_show = {*self._state._old_state, *widgets.states}
+        for widget in widgets.widget_metadata.keys() - on_show:
+            widgets.widget_metadata.pop(widget, None)
+
     def discard(self) -> bool:
         """Unless it is open, let go of its widgets, whose callbacks keep a visitor's data alive."""
 

@@ -14,6 +14,10 @@ ENDLESS = "solver=sgd&batch_size=8&epochs=100000&tolerance=0&penalty=0&layers=8"
 RECORD_TEXT = """window.seen = new Set();
 new MutationObserver(() => seen.add(document.body?.textContent)).observe(
     document, {subtree: true, childList: true, characterData: true})"""
+COLLECT_OFTEN = """import gc, threading, time
+def collect():
+    while True: time.sleep(2); gc.collect()
+threading.Thread(target=collect, daemon=True).start()"""
 REFUSE_STORAGE = """Object.defineProperty(window, "sessionStorage", {
     get() { throw new DOMException("Access is denied", "SecurityError") }})"""
 
@@ -159,6 +163,18 @@ def test_forgetting_frees_the_memory_and_expiry_is_told(visit, loans_file):
         eventually(lambda: probe.read()["sessions"] == probe.read()["uploads"] == 0)
         visitor.page.go_back()
         visitor.sees("Your earlier work is no longer here. It is kept for 0.25 minutes")
+
+
+def test_a_replaced_upload_is_let_go(visit, loans_file, tmp_path):
+    other = tmp_path / "other.csv"
+    other.write_text("\n".join(loans_file.read_text().splitlines()[:301]))
+    with serve_with_probe(COLLECT_OFTEN) as probe:
+        visitor = upload_loans(visit(f"{probe.server.url}/data"), loans_file)
+        visitor.upload(other)
+        visitor.sees("other.csv, 300 rows · Run 3", 60)
+        visitor.go("Train")
+        visitor.go("Evaluate")
+        eventually(lambda: probe.read()["uploads"] == 1)
 
 
 def test_a_browser_that_refuses_storage_still_gets_the_app(visit, url):

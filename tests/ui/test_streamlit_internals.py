@@ -26,7 +26,8 @@ def test_streamlit_still_has_them():
     assert fields >= {"session_id", "uploaded_file_mgr", "session_state", "fragment_storage"}
     state = SessionState()
     assert SafeSessionState(state, lambda: None)._state is state
-    assert state._new_widget_state.widget_metadata == {}
+    widgets = state._new_widget_state
+    assert widgets.widget_metadata == widgets.states == state._old_state == {}
 
 
 def test_no_other_page_or_panel_reaches_inside():
