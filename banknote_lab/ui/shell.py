@@ -28,6 +28,7 @@ ICONS = {
     "compare": "compare_arrows",
     "inside": "hub",
 }
+WITH_OWN_CAPTION = ("Home", "Inside")
 
 _this_run = threading.local()
 
@@ -49,7 +50,14 @@ def navigation() -> st.Page:
     return st.navigation(pages, position="top")
 
 
-def open_session(page: str) -> Session:
+def surround(page: str) -> None:
+    st.set_page_config("Banknote Lab" if page == "Home" else f"{page} · Banknote Lab")
+    session = _open_session(page)
+    _heading(session)
+    _notices(session)
+
+
+def _open_session(page: str) -> Session:
     """This visitor's session, brought up to date. A new one starts from the address."""
     arriving = "session" not in st.session_state
     _this_run.entered = True
@@ -101,17 +109,17 @@ def _in_plain_words(model: Model) -> str:
     return f"a network of {count(sum(hidden), 'unit')}{layers}"
 
 
-def heading(session: Session, title: str, say_what_is_on_show: bool) -> None:
+def _heading(session: Session) -> None:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        st.title(title, anchor=False)
+        st.title("Banknote Lab" if session.page == "Home" else session.page, anchor=False)
         share_button(session)
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        if say_what_is_on_show:
+    if session.page not in WITH_OWN_CAPTION:
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             st.caption(_on_show(session), width="content")
             forget_button(session)
 
 
-def notices(session: Session, on_train_page: bool) -> None:
+def _notices(session: Session) -> None:
     # One container, so that the page below keeps its place whether or not there are any.
     with st.container():
         if session.link_faults:
@@ -121,7 +129,7 @@ def notices(session: Session, on_train_page: bool) -> None:
         kept_work_notices(session)
         if session.page == "Compare":
             awaited_runs_notice(session)
-        if not on_train_page:
+        if session.page != "Train":
             _training_notices(session)
 
 
@@ -133,7 +141,7 @@ def _training_notices(session: Session) -> None:
     failure(session)
     if outcome.diverged:
         diagnosis(diagnose(outcome.diverged), session)
-    elif session.changes or (session.dataset and session.run is None):
+    elif not outcome.failure and (session.changes or (session.dataset and session.run is None)):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.info(waiting_message(session))
             st.button("Train now", on_click=session.train)

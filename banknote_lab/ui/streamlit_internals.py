@@ -24,11 +24,6 @@ _ONE_STEP_FOR_EACH_PAGE = """<script>if (!Object.hasOwn(history, "pushState")) {
     History.prototype[samePage ? "replaceState" : "pushState"].call(history, state, title, url);
   };
 }</script>"""
-# On a phone the menu would stay open, and cover the page that was picked from it.
-_MENU_CLOSES_AFTER_A_PICK = """<script>document.body.onclick = ({target}) => {
-  if (target.closest("[data-testid=stSidebarNavLink]"))
-    document.querySelector("[data-testid=stSidebarCollapseButton] button")?.click();
-}</script>"""
 _TAKES_NO_ROOM = (
     "<style>div:has(> .st-key-adjustments), .st-key-adjustments {display: none}</style>"
 )
@@ -38,7 +33,7 @@ def adjust_frontend() -> DeltaGenerator:
     """Gives a hidden container, for whatever else is only there to run in the browser."""
     st.html(_TAKES_NO_ROOM)
     hidden = st.container(key="adjustments")
-    hidden.html(_ONE_STEP_FOR_EACH_PAGE + _MENU_CLOSES_AFTER_A_PICK, unsafe_allow_javascript=True)
+    hidden.html(_ONE_STEP_FOR_EACH_PAGE, unsafe_allow_javascript=True)
     return hidden
 
 

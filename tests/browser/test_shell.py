@@ -1,4 +1,4 @@
-"""What the app adjusts in Streamlit's frontend."""
+"""What the app adjusts in Streamlit's frontend, or relies on."""
 
 import pytest
 from playwright.sync_api import expect
@@ -38,7 +38,7 @@ def test_the_menu_on_a_phone_closes_after_a_pick(visit, url):
     visitor.page.get_by_test_id("stExpandSidebarButton").tap()
     visitor.page.get_by_test_id("stSidebarNavLink").filter(has_text="Train").tap()
     expect(visitor.main.locator("h1")).to_have_text("Train")
-    expect(visitor.page.get_by_test_id("stSidebar")).to_have_attribute("aria-expanded", "false")
+    expect(visitor.page.get_by_test_id("stSidebar")).to_have_attribute("data-collapsed", "true")
 
 
 @pytest.mark.parametrize("dark", [False, True])

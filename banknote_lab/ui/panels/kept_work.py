@@ -31,7 +31,7 @@ def forget_button(session: Session) -> None:
 
 def kept_work_notices(session: Session) -> None:
     tab = this_tab()
-    if tab.arrived_on != session.page:  # Neither notice follows the visitor around.
+    if tab.arrived_on != session.page or session.has_files:  # The visitor has moved on.
         tab.fate = tab.arrived_on = None
     if tab.arrived_on and (earlier := tab.earlier):
         dataset = earlier.session.dataset

@@ -103,11 +103,14 @@ def test_a_sandbox_travels_only_with_the_run_that_it_opened_on():
 
 @pytest.mark.parametrize("stored", STORED)
 def test_version_2_links_still_give_their_runs(stored):
-    """They leave out what was the default, so a change of a default needs a new version."""
+    """They leave out what was the default, so a change of a default needs a new version.
+
+    The costs are those after one epoch, or 0 for a run that diverged.
+    """
     query = dict(parse_qsl(stored["query"], keep_blank_values=True))
     link = read_link(query)
     assert (link.faults, link.to_query()) == ([], query)
     assert link.run_query().items() >= stored["run"].items()
     runs = {str(each.number): each.run for each in on_compare(query).runs}
-    costs = {number: None if run.diverged else run.train_costs[1] for number, run in runs.items()}
+    costs = {number: 0 if run.diverged else run.train_costs[1] for number, run in runs.items()}
     assert costs == pytest.approx(stored["costs"], rel=1e-3)
