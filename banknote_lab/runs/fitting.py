@@ -26,8 +26,8 @@ INPUT_BYTES = 8
 """An input is a float32, and training keeps a second copy laid out in blocks."""
 BYTES_PER_WEIGHT = 500
 """A float32 in each of L-BFGS's twenty vectors, and in up to a hundred snapshots."""
-BYTES_PER_MUON_WEIGHT = 80
-"""A float32 in each of a dozen working copies, and the model's float64s."""
+BYTES_PER_MUON_WEIGHT = 160
+"""A float32 in each of a dozen working copies, the batches made for it, and its float64s."""
 
 
 class Design(NamedTuple):
@@ -71,9 +71,10 @@ def narrowing_advice(encoder: Encoder) -> str:
 def fitting_bytes(rows: int, design: Design, task: Task) -> int:
     settings, encoder = design
     members, weights = int(settings.members), weights_of(encoder, settings, task)
-    if settings.solver == "muon":  # It also notes, for each member, how much each row counts.
+    if settings.solver == "muon":  # Each row also has a weight for each member, and its turn.
         return (
-            rows * (encoder.compact_width + members) * INPUT_BYTES + weights * BYTES_PER_MUON_WEIGHT
+            rows * (encoder.compact_width + members + 2) * INPUT_BYTES
+            + weights * BYTES_PER_MUON_WEIGHT
         )
     # Steps on all the rows at once keep each network's inputs, pieces included, ready to hand.
     kept = members * encoder.width
