@@ -112,7 +112,7 @@ def one_visitor(server: Server, visitor: Visitor) -> Iterator[Row]:
 
 
 class Player:
-    """Asks for epochs as the browser does: a second's worth, whenever under a second's is left."""
+    """Asks for epochs as the browser does: two seconds' worth, whenever under one is left."""
 
     def __init__(self, socket: ClientConnection, query: str) -> None:
         self._socket, self._query = socket, query
@@ -158,7 +158,7 @@ class Player:
             await asyncio.sleep(max(0, held - shown - pace) / pace)
             request = {"id": str(ticked), "version": self._message["version"], "epoch": int(shown)}
             await self._rerun(
-                request | {"known": held + 1, "start": held + 1, "count": round(pace)}
+                request | {"known": held + 1, "start": held + 1, "count": round(2 * pace)}
             )
             now = time.perf_counter()
             shown, ticked = min(held, shown + pace * (now - ticked)), now
@@ -178,7 +178,7 @@ async def a_class(server: Server) -> list[Row]:
         await player.open()
 
     async def play(place: int) -> float:
-        await asyncio.sleep(place / CLASS_SIZE)
+        await asyncio.sleep(2 * place / CLASS_SIZE)
         return await players[place].play(SECONDS + 4)
 
     times: Times = defaultdict(list)

@@ -20,13 +20,14 @@ from banknote_lab.ui.live.choices import STEP_SETTINGS
 from banknote_lab.ui.live.component import Message, packed
 from banknote_lab.ui.live.square import Square
 
-FASTEST = 60
+FASTEST, IN_A_CROWD = 60, 40
 """Epochs a second."""
 USUAL_SHARE, LARGEST_SHARE, WATCHABLE = 0.03, 0.25, 10
 """Of a core. Training takes more than usual only to reach `WATCHABLE` epochs a second."""
 WEIGHTS_A_SECOND = 250_000
 ANSWER_SECONDS, CHANGE_SECONDS = 0.25, 0.03
 """The most training in one answer, and in one that a visitor is waiting for."""
+LONGEST_WAIT = 2
 CATCH_UP_SECONDS = 5
 """The most training that is spent on reaching an epoch that nobody has watched it reach."""
 
@@ -34,11 +35,15 @@ _training = threading.Lock()
 
 
 @contextmanager
-def _turn_to_train() -> Iterator[None]:
-    """Sandboxes take turns. Side by side they would only fight every other page for the GIL."""
-    is_mine = _training.acquire(timeout=2 * ANSWER_SECONDS)
+def _turn_to_train() -> Iterator[bool]:
+    """Sandboxes take turns. Side by side they would only fight every other page for the GIL.
+
+    It tells whether there was a queue.
+    """
+    is_crowded = _training.locked()
+    is_mine = _training.acquire(timeout=LONGEST_WAIT)
     try:
-        yield
+        yield is_crowded
     finally:
         if is_mine:
             _training.release()
@@ -88,10 +93,11 @@ class Exchange:
                 valid_before = self._act(request.action) * was_current
                 self.renew()
             if request.version == self.version:
-                with _turn_to_train():
+                with _turn_to_train() as is_crowded:
                     epochs = self._epochs(
                         request.start, request.count, request.known, ANSWER_SECONDS
                     )
+                epochs["pace"] = min(epochs["pace"], IN_A_CROWD if is_crowded else FASTEST)
                 return {"id": request.id, **epochs, **self._one_step()}
 
             sandbox = self.sandbox

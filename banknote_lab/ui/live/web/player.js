@@ -11,6 +11,8 @@ const STARTING_PACE = 12;
 const CALM_PACE = 5;
 /** A short first batch arrives sooner. */
 const FIRST_BATCH = 20;
+/** Each request costs the server about as much as a second of training does. */
+const SECONDS_ASKED_FOR = 2;
 
 export class Player {
   playing = false;
@@ -178,7 +180,8 @@ export class Player {
       let next = this.wanted + 1;
       while (this.#frames.has(next) && next <= this.wanted + this.pace + 1) next++;
       const isLeft = !this.ending || next < this.scores.length;
-      if (isLeft && next <= this.wanted + Math.ceil(this.pace)) ask(next, Math.ceil(this.pace));
+      if (isLeft && next <= this.wanted + Math.ceil(this.pace))
+        ask(next, Math.ceil(SECONDS_ASKED_FOR * this.pace));
     } else if (this.told !== this.wanted) {
       ask(this.wanted, 0);
     }
