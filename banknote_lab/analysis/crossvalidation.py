@@ -6,12 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
-from sklearn.dummy import DummyClassifier
-from sklearn.ensemble import HistGradientBoostingClassifier
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
-from sklearn.neural_network import MLPClassifier
 from threadpoolctl import threadpool_limits
 
 from banknote_lab.errors import InputError
@@ -28,11 +22,17 @@ MEASURES = ("Accuracy", "AUC", "Log loss")
 PEER_BYTES = 24
 """For each input: its value, a float32, that of its fold, and a peer's own float64."""
 
-# The peers run as they come, converged or not. `catch_warnings` is not safe on threads.
-warnings.filterwarnings("ignore", category=ConvergenceWarning)
-
 
 def peers(seed: int) -> dict[str, Any]:
+    """scikit-learn takes a second to load, so only the work that needs it waits for it."""
+    from sklearn.dummy import DummyClassifier
+    from sklearn.ensemble import HistGradientBoostingClassifier
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.neural_network import MLPClassifier
+
+    # The peers run as they come, converged or not. `catch_warnings` is not safe on threads.
+    warnings.filterwarnings("ignore", category=ConvergenceWarning)
     return {
         MAJORITY: DummyClassifier(),
         "Logistic regression": LogisticRegression(),
@@ -62,8 +62,10 @@ class CrossValidation:
 
 def _verdict(gains: pd.Series, folds: int) -> str:
     """A paired t-test at 5%, widened as Nadeau and Bengio do because folds share their rows."""
+    from scipy.special import stdtrit
+
     error = gains.std() * np.sqrt(1 / len(gains) + 1 / (folds - 1))
-    if abs(gains.mean()) <= stats.t.ppf(0.975, len(gains) - 1) * error:
+    if abs(gains.mean()) <= stdtrit(len(gains) - 1, 0.975) * error:
         return "within the noise"
     return "better" if gains.mean() > 0 else "worse"
 
@@ -92,6 +94,7 @@ def cross_validate(dataset: Dataset, settings: Settings, progress: Progress) -> 
     """If stopped, the folds finished so far, once there are two."""
     finished: list[pd.DataFrame] = []
     made = training_folds(dataset, settings)
+    peers(settings.seed)  # Only a library that has been loaded can be limited.
     # Gradient boosting would take every core from the other visitors. The limit is this thread's.
     with threadpool_limits(1, "openmp"):
         count = len(made.folds)
