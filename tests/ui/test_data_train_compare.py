@@ -149,7 +149,7 @@ def test_compare_says_at_which_threshold_each_run_is_counted(app, session):
     train_with(session, **DIVERGING)
     table = show(app, "compare").dataframe[0].value
     assert table["Threshold"][:2].tolist() == [0.999, 0.5]
-    assert table["Test accuracy"][0] == strict < 1
+    assert table["Test accuracy"][0] == round(strict, 4) < 1
 
 
 @pytest.mark.parametrize("name", SWEEPS)

@@ -1,5 +1,6 @@
 """The parts of the Compare page."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -30,6 +31,7 @@ from banknote_lab.settings import Settings, describe, title
 from banknote_lab.ui import widgets
 from banknote_lab.ui.binding import bound, select, view
 from banknote_lab.ui.panels.handover import compared_runs, report_button
+from banknote_lab.ui.state.jobs import Work
 from banknote_lab.ui.state.run_log import LoggedRun
 from banknote_lab.ui.state.session import Session
 from banknote_lab.ui.text import plain
@@ -169,6 +171,13 @@ def _sample_note(result: CrossValidation | Search) -> str:
     return f"the {result.rows:,} training rows"
 
 
+def _starter(session: Session, kind: str, key: str, work: Work) -> Callable[[], None]:
+    def start() -> None:
+        session.jobs.start(kind, key, work, quick=False)
+
+    return start
+
+
 def folds(session: Session, run: Run) -> None:
     st.markdown(
         "One split can flatter a model. This trains the current run's settings on several folds "
@@ -177,8 +186,9 @@ def folds(session: Session, run: Run) -> None:
     job = session.jobs.find("folds", run.key)
     if job is None or (job.done and (job.stopped or job.failure)):
         work = partial(cross_validate, run.dataset, run.settings)
-        start = partial(session.jobs.start, "folds", run.key, work, quick=False)
-        st.button("Cross-validate", type="primary", on_click=start)
+        st.button(
+            "Cross-validate", type="primary", on_click=_starter(session, "folds", run.key, work)
+        )
     result: CrossValidation | None = widgets.outcome(job, "folds")
     if result is None:
         return
@@ -211,7 +221,7 @@ def tune(session: Session, run: Run) -> None:
         st.button(
             "Search again" if job else "Start the search",
             type="secondary" if job else "primary",
-            on_click=partial(session.jobs.start, "tune", key, work, quick=False),
+            on_click=_starter(session, "tune", key, work),
         )
     result: Search | None = widgets.outcome(job, "tune")
     if result is None:

@@ -19,6 +19,7 @@ from banknote_lab.ui.panels.trouble import Outline, try_split
 from banknote_lab.ui.state.session import Session
 
 PREVIEW_ROWS = 200
+MAX_FEATURES_IN_VIEW = 8
 SHAPES = {name: table.title for name, table in BUNDLED.items() if table.noise is not None}
 SOURCES = {name: table.title for name, table in BUNDLED.items() if name not in SHAPES}
 SOURCES |= {"shapes": "Shapes", "upload": ":material/upload: Your file"}
@@ -27,12 +28,12 @@ ROW_COUNTS = (MIN_ROWS, 50, 100, 200, 400, SHAPE_ROWS, 1000, 2000, MAX_GENERATED
 
 
 def _shape_controls(session: Session, shape: str) -> None:
-    def generate(name: str, value: float) -> None:
+    def generate(name: str, value: Any) -> None:
         session.use(bundled_dataset(shape, **now | {name: value}))
 
     assert session.dataset is not None
-    usual: dict[str, Any] = {"noise": BUNDLED[shape].noise, "rows": SHAPE_ROWS}
-    now = usual | dict(session.dataset.generated_with)
+    usual = {"noise": BUNDLED[shape].noise, "rows": SHAPE_ROWS}
+    now: dict[str, Any] = {**usual, **session.dataset.generated_with}
     noise, rows = (bound(name, now[name], partial(generate, name)) for name in ("noise", "rows"))
     with st.container(horizontal=True, gap="medium"):
         pills("Shape", SHAPES, "shape", shape, session.open_table)
@@ -68,12 +69,18 @@ def feature_picker(session: Session, dataset: Dataset) -> None:
             st.toast("The network needs at least one feature.")
 
     names, used = list(dataset.features), session.table.features
-    st.multiselect(
-        f"Features in use: {len(used)} of {len(names)}",
-        names,
-        wrap=len(used) <= 8,
-        **bound("features", used, pick, "default"),
-    )
+    label = f"Features in use: {len(used)} of {len(names)}"
+    keywords = bound("features", used, pick, "default")
+    if len(names) <= MAX_FEATURES_IN_VIEW:
+        st.multiselect(label, names, wrap=True, **keywords)
+        return
+    # A title with the count in use would fold it up again at each change.
+    title = f"Choose among the {len(names):,} features"
+    folded = st.expander(title, key="more-features", on_change="rerun")
+    if folded.open:
+        folded.multiselect(label, names, wrap=True, **keywords)
+    elif len(used) < len(names):
+        st.caption(label)
 
 
 def _scatter(session: Session, dataset: Dataset, pair: tuple[str, str], can_split: bool) -> None:
