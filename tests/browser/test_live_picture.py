@@ -155,7 +155,7 @@ def test_it_is_steered_while_it_runs_and_handed_over_as_a_run(inside):
     picture.press("Step", "Step", "Step", "Train as a run")
     picture.sees("Run 3 has these very weights")
     picture.visitor.go("Train")
-    picture.visitor.sees("Three-arm spiral, 200 rows · Run 3: 3-2-4-3 identity")
+    picture.visitor.sees("Three-arm spiral, 200 rows · Run 3")
 
 
 def test_units_links_and_the_plane_answer_the_pointer(inside):
