@@ -19,7 +19,7 @@ MAX_REMARKS = 3
 """A file in the wrong units would otherwise get a remark for every cell."""
 FAR_OUT = 0.5
 """A value is far out once it lies this many training ranges beyond the training range."""
-OPEN_SWING = 1 / 3
+OPEN_SWING = 0.25
 """An answer is open if stand-ins change it, and move a probability by more than this."""
 
 Mask = NDArray[np.bool_]

@@ -67,10 +67,6 @@ class Dataset:
         return self.labels.cat.codes.to_numpy()
 
     @cached_property
-    def is_positive(self) -> NDArray[np.bool_]:
-        return self.labels.cat.codes.to_numpy() == 1
-
-    @cached_property
     def digest(self) -> str:
         """A SHA-256 of all that training and the split see. Renaming a class leaves it as it is."""
         digest = hashlib.sha256(self.schema.model_dump_json().encode())
