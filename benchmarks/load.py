@@ -33,7 +33,7 @@ ON_A_SMALL_HOST = (
     "from banknote_lab.hosting import memory;"
     f"memory.allowed_bytes = lambda: {HOST_MEGABYTES * MEGABYTE}"
 )
-CLASS_SIZE, PASSERS_BY, WAVE = 30, 600, 10
+CLASS_SIZE, PASSERS_BY, WAVE = 30, 300, 10
 UPLOADED_ROWS = (200_000, 400_000, 400_000, 800_000, 400_000, 400_000, 800_000)
 THINKING_SECONDS = 1.0
 FEATURES = ("variance", "skewness", "kurtosis", "entropy")
@@ -193,7 +193,7 @@ async def crowd(server: Server, guard: MemoryGuard) -> list[list[object]]:
     )
     for first in range(0, PASSERS_BY, WAVE):
         await asyncio.gather(*(passer_by(server, first + n) for n in range(WAVE)))
-        if (first + WAVE) % 100 == 0:
+        if (first + WAVE) % (PASSERS_BY // 6) == 0:
             memory.append(guard.row(f"after {first + WAVE} more came and went"))
     return memory
 

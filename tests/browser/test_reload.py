@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.probe import serve_with_probe
+from tests.browser.test_live_picture import Picture
 
 ENDLESS = "solver=sgd&batch_size=8&epochs=100000&tolerance=0&penalty=0&layers=8"
 # Notes all text that is ever on the page, from before its first script.
@@ -95,6 +96,33 @@ def test_a_training_goes_on_through_a_reload_and_a_stopped_run_stays(visit, url)
     visitor.page.go_back()
     visitor.sees(stopped)
     assert visitor.page.url == address
+
+
+def test_the_sandbox_a_search_and_a_loaded_model_come_back(visit, url, loans_run, tmp_path):
+    visitor = visit(f"{url}/inside?data=moons&rows=100&layers=3&solver=adam&epochs=40&penalty=0")
+    picture = Picture(visitor)
+    picture.go_to(12)
+    picture.choose("Learning rate", "0.1")  # A change on the way, which no address holds.
+    visitor.reload()
+    picture.sees("Epoch 12")
+    visitor.click(visitor.main.get_by_role("button", name="Share"))
+    expect(visitor.page.get_by_test_id("stPopoverBody")).to_contain_text("changes made on the way")
+    visitor.page.keyboard.press("Escape")
+
+    visitor.go("Compare")
+    visitor.tab("Find good settings")
+    visitor.button("Start the search").click()
+    visitor.sees("Best", 120)
+    visitor.reload()
+    expect(visitor.button("Search again")).to_be_visible()
+
+    loans_run.model.save(tmp_path / "model.json")
+    visitor.go("Classify")
+    visitor.tab("Model file")
+    visitor.upload(tmp_path / "model.json")
+    visitor.sees("A model from a file")
+    visitor.reload()
+    visitor.sees("A model from a file")
 
 
 def test_a_link_opens_in_a_tab_that_has_work_and_the_work_is_kept(with_loans, url):
