@@ -103,7 +103,7 @@ class Session:
 
     @property
     def has_files(self) -> bool:
-        own = any(not each.dataset or not each.dataset.bundled for each in self.tables.values())
+        own = any(each.source == "upload" or each.test_file for each in self.tables.values())
         return own or any((self.incoming, self.to_classify, self.table.loaded))
 
     @property
