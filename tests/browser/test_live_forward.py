@@ -5,7 +5,9 @@ import json
 import numpy as np
 import pytest
 
+from banknote_lab import Settings, train
 from banknote_lab.analysis.sandbox.sandbox import Sandbox
+from banknote_lab.analysis.sandbox.setup import Setup
 from banknote_lab.ui.live.component import web_files
 from banknote_lab.ui.live.exchange import Exchange, Request
 from nn.trace import trace_step
@@ -68,3 +70,16 @@ def test_it_equals_numpys(page, loans_run, table, changes):
         step = trace_step(network, inputs[place], 0, 0.1)
         for drawn, layer in zip(layers[1:], step.layers, strict=True):
             np.testing.assert_allclose(drawn[place], layer.outputs.ravel(), atol=1e-4)
+
+
+@pytest.mark.parametrize("terms", [(), ("xy",)])
+@pytest.mark.parametrize("x", ["housing", "debt"])
+def test_a_members_plane_is_that_members_chances(page, loans, terms, x):
+    run = train(loans, Settings(members=2, bins=8, epochs=5, terms=terms))
+    exchange = Exchange(Sandbox(run, Setup.of_run(run).changed(member=2, x=x, y="income")), "Run 1")
+    message = json.loads(json.dumps(exchange.answer(Request())))
+    [drawn] = json.loads(page.evaluate(ANSWERS, message))[-1]
+    line = (np.arange(grid := message["scene"]["plane"]["grid"]) + 0.5) / grid
+    chances = run.model.member(1).chances(exchange.square.values_at(line, line[:, np.newaxis]))
+    assert np.ptp(chances[:, 1]) > 0.1
+    np.testing.assert_allclose(drawn, chances[:, 1], atol=1e-4)

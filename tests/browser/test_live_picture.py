@@ -199,6 +199,17 @@ def test_units_links_and_the_plane_answer_the_pointer(inside):
 def test_one_step_follows_the_weights_on_show(with_loans, loans_run):
     with_loans.go("Inside")
     picture = Picture(with_loans)
+    picture.sees("Network 1 of the 4 in Run 2")
+    model, first = loans_run.model, picture.pixels()
+    assert picture.units == len(model.encoder.names) + sum(model.network.sizes[1:])
+    picture.press("Network 2")
+    assert picture.pixels() != first
+    picture.press("Play")
+    picture.sees(re.compile(r"Epoch [1-9]"))
+    picture.sees("Not Run 2's own weights")
+    picture.press("Back to Run 2")
+    assert picture.pixels() == first
+
     picture.choose("Across", "housing")
     picture.press("One step")
     picture.sees("gets it wrong")

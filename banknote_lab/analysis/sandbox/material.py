@@ -9,7 +9,8 @@ from banknote_lab.errors import InputError
 from banknote_lab.models.encoding import Encoder, Values
 from banknote_lab.models.task import Task
 from banknote_lab.runs.fitting import Inputs, check_size, weights_of
-from banknote_lab.runs.splits import Rows, sample_rows, split_rows, used_features
+from banknote_lab.runs.run import Run
+from banknote_lab.runs.splits import Rows, Split, sample_rows, split_rows, used_features
 from banknote_lab.settings import Settings
 from banknote_lab.tables.dataset import Dataset
 from nn import fitting
@@ -20,6 +21,18 @@ from nn.training import Trainer
 MOST_ROWS, FEWEST_ROWS = 2000, 200
 MOST_WORK = 10**8
 """Rows × weights in an epoch. A very large network gets fewer rows."""
+
+
+def _most_rows(encoder: Encoder, settings: Settings, task: Task) -> int:
+    return max(FEWEST_ROWS, min(MOST_ROWS, MOST_WORK // weights_of(encoder, settings, task)))
+
+
+def can_repeat(run: Run) -> bool:
+    """Whether a sandbox, with the run's settings, comes to the run's very weights."""
+    settings = run.resolved
+    if settings != settings.plain or settings.early_stopping:
+        return False
+    return len(run.split.train) <= _most_rows(run.model.encoder, settings, run.task)
 
 
 class Point(NamedTuple):
@@ -47,10 +60,22 @@ class Material:
         train = sample_rows(split.train, dataset.codes, MOST_ROWS)
         encoder = Encoder.learn(features, train, settings.scaling, settings.terms)
         check_size(encoder, settings, task)
-        limit = max(FEWEST_ROWS, min(MOST_ROWS, MOST_WORK // weights_of(encoder, settings, task)))
+        return cls._sampled(dataset, encoder, split, train, _most_rows(encoder, settings, task))
+
+    @classmethod
+    def of_run(cls, run: Run) -> Self:
+        """As the run's own networks see them."""
+        encoder = run.model.encoder
+        limit = _most_rows(encoder, run.resolved.changed(members=1), run.task)
+        return cls._sampled(run.dataset, encoder, run.split, run.split.train, limit)
+
+    @classmethod
+    def _sampled(
+        cls, dataset: Dataset, encoder: Encoder, split: Split, train: Rows, limit: int
+    ) -> Self:
         train, test = (sample_rows(rows, dataset.codes, limit) for rows in (train, split.test))
         train_inputs, test_inputs = (
-            encoder.encode(encoder.values(features.iloc[rows]), np.float32)
+            encoder.encode(encoder.values(dataset.features.iloc[rows]), np.float32)
             for rows in (train, test)
         )
         return cls(dataset, encoder, train, test, len(split.train), train_inputs, test_inputs)

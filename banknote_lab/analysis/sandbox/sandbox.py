@@ -6,6 +6,7 @@ import numpy as np
 
 from banknote_lab.analysis.sandbox.lessons import LESSONS
 from banknote_lab.analysis.sandbox.material import Material, Point
+from banknote_lab.analysis.sandbox.member import Member
 from banknote_lab.analysis.sandbox.setup import UPLOAD, Setup
 from banknote_lab.analysis.sandbox.timeline import STEERABLE, Change, Timeline
 from banknote_lab.errors import InputError
@@ -18,13 +19,15 @@ MOST_POINTS = 200
 MOST_EDITS = 1000
 SMALL = 4
 """The units, and the most inputs, of a network whose sums are easy to follow."""
+OF_A_RUN = ("table", "noise", "rows", "settings", "epoch")
+"""A run's own network is shown only by a setup that agrees with the run in these."""
 
 
 class Sandbox:
     """A refused change raises `InputError`, and leaves everything as it was."""
 
     setup: Setup
-    timeline: Timeline
+    timeline: Timeline | Member
     points: tuple[Point, ...]
     furthest: int
     """The last epoch that has been on show."""
@@ -72,8 +75,9 @@ class Sandbox:
         return self.setup.settings.changed(epochs=max(epoch, 1))
 
     def show(self, epoch: int) -> None:
-        self.setup = self.setup.changed(epoch=epoch)
-        self.furthest = max(self.furthest, min(epoch, self.timeline.last))
+        if epoch != self.setup.epoch and not self.setup.member:
+            self.setup = self.setup.changed(epoch=epoch)
+        self.furthest = max(self.furthest, min(self.setup.epoch, self.timeline.last))
 
     def adopt(self, setup: Setup) -> None:
         """Carry on from the epoch on show if the new setup allows it, or else start again."""
@@ -84,9 +88,13 @@ class Sandbox:
         changed = setup.settings.differences(before.settings)
         is_new_table = (setup.noise, setup.rows) != (before.noise, before.rows)
         is_untouched = setup.epoch == 0 and not any(each.weight for each in self.timeline.changes)
-        if is_new_table or not set(changed) <= set(STEERABLE) or (changed and is_untouched):
+        can_steer = set(changed) <= set(STEERABLE) and not (is_untouched or before.member)
+        if is_new_table or (changed and not can_steer):
             points = () if "features" in changed else self.points
-            self._begin(setup.changed(epoch=0, row=None), points)
+            self._begin(setup.changed(member=None, epoch=0, row=None), points)
+            return
+        if setup.member != before.member:
+            self._begin(setup, ())
             return
         self._check(setup, self.dataset)
         self.setup = setup
@@ -97,7 +105,7 @@ class Sandbox:
         self.adopt(self.setup.changed(**changes))
 
     def reset(self) -> None:
-        self._begin(self.setup.changed(epoch=0), self.points)
+        self._begin(self.setup.changed(member=None, epoch=0), self.points)
 
     def reopen(self) -> None:
         self._begin(Setup.of_run(self.run), ())
@@ -127,6 +135,8 @@ class Sandbox:
 
     def set_weight(self, layer: int, unit: int, source: int, value: float) -> None:
         """The source after a layer's last input is the unit's bias."""
+        if self.setup.member:
+            raise InputError("A run's own weights cannot be edited. Press Play or Reset first.")
         sizes = self.timeline.sizes
         exists = 0 <= layer < len(sizes) - 1 and 0 <= unit < sizes[layer + 1]
         if not (exists and 0 <= source <= sizes[layer] and abs(value) <= 1e6):
@@ -149,17 +159,19 @@ class Sandbox:
         codes = self.dataset.codes[material.train]
         while True:
             logs = self.timeline.network(epoch).class_log_probabilities(material.train_inputs)
-            leads = logs[np.arange(len(logs)), codes] - logs.max(axis=1)
-            if leads.min() < 0 or epoch == 0:
+            own = logs[np.arange(len(logs)), codes]
+            leads = own - logs.max(axis=1)
+            if leads.min() < 0 or epoch == self.timeline.first:
                 break
             epoch //= 2
-        self.change(view="step", epoch=epoch, row=int(material.train[leads.argmin()]) + 1)
+        worst = np.lexsort((own, leads))[0]  # Of rows that are all right, the least sure.
+        self.change(view="step", epoch=epoch, row=int(material.train[worst]) + 1)
 
     def _on_another_table(self, setup: Setup) -> Setup:
         """The network stays. The run's own table comes with the run's rows, features and split."""
         own = Setup.of_run(self.run)
         like = own if setup.table == own.table else Setup(table=setup.table, settings=Settings())
-        blank = dict.fromkeys(("x", "y", "row", "lesson"))
+        blank = dict.fromkeys(("member", "x", "y", "row", "lesson"))
         rows = {"noise": like.noise, "rows": like.rows, **like.settings.split_values}
         return setup.changed(epoch=0, terms=(), **rows, **blank)
 
@@ -169,15 +181,25 @@ class Sandbox:
         else:
             dataset = bundled_dataset(setup.table, setup.noise, setup.rows)
         self._check(setup, dataset)
-        self.timeline = Timeline(Material.of(dataset, setup.settings), setup.settings)
-        self.setup, self.points, self.furthest = setup, points, 0
+        own = Setup.of_run(self.run)
+        if setup.member and all(getattr(setup, name) == getattr(own, name) for name in OF_A_RUN):
+            if setup.member > self.run.model.members:
+                raise InputError(f"The run has no network {setup.member}.")
+            self.timeline = Member(self.run, setup.member)
+        else:
+            setup = setup.changed(member=None)
+            self.timeline = Timeline(Material.of(dataset, setup.settings), setup.settings)
+            if points:
+                self.timeline.change(Change(0, setup.settings, points))
+        self.setup, self.points, self.furthest = setup, points, self.timeline.first
         self._first_settings = setup.settings
-        if points:
-            self.timeline.change(Change(0, setup.settings, points))
 
     def _carry_on(
         self, points: tuple[Point, ...], weight: tuple[int, int, int, float] | None = None
     ) -> None:
+        if isinstance(self.timeline, Member):
+            self._begin(self.setup.changed(member=None, epoch=0), points)
+            return
         if len(self.timeline.changes) >= MOST_EDITS:
             raise InputError(f"After {MOST_EDITS:,} changes, press Reset to make more.")
         epoch = min(self.setup.epoch, self.timeline.last)

@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
+from banknote_lab.analysis.sandbox.material import can_repeat
 from banknote_lab.errors import InputError
 from banknote_lab.hosting.limits import MAX_EPOCHS
 from banknote_lab.runs.run import Run
@@ -32,6 +33,8 @@ class Setup(BaseModel):
     noise: float | None = None
     rows: int | None = None
     settings: Settings
+    member: int | None = Field(None, ge=1)
+    """The run's own network that is on show, counted from 1. None for one that is trained here."""
     epoch: int = Field(0, ge=0, le=MAX_EPOCHS)
     x: str | None = None
     y: str | None = None
@@ -52,6 +55,7 @@ class Setup(BaseModel):
         return cls(
             table=run.dataset.bundled or UPLOAD,
             settings=run.resolved,
+            member=None if can_repeat(run) else 1,
             epoch=run.kept_epoch,
             **run.dataset.generated_with,
         )

@@ -46,6 +46,8 @@ class Change:
 
 
 class Timeline:
+    first = 0
+
     def __init__(self, material: Material, settings: Settings) -> None:
         self.material, self.changes = material, list[Change]()
         self._origin = material.start(settings)

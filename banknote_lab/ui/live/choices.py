@@ -72,7 +72,8 @@ def settings_choices(sandbox: Sandbox) -> list[Message]:
             ),
         ]
     names = [name for name in OFFERED if name != "momentum" or setup.settings.solver == "sgd"]
-    return choices + [_setting(setup.settings, name) for name in names]
+    settings = sandbox.run.resolved if setup.member else setup.settings
+    return choices + [_setting(settings, name) for name in names]
 
 
 def axis_choices(square: Square) -> list[Message]:

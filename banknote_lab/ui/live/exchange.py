@@ -15,6 +15,7 @@ from banknote_lab.analysis.sandbox.sandbox import Sandbox
 from banknote_lab.analysis.sandbox.timeline import DIVERGED, SCORES
 from banknote_lab.errors import InputError
 from banknote_lab.hosting.limits import MAX_EPOCHS
+from banknote_lab.settings import Settings
 from banknote_lab.ui.live import scene
 from banknote_lab.ui.live.choices import STEP_SETTINGS
 from banknote_lab.ui.live.component import Message, packed
@@ -189,7 +190,9 @@ class Exchange:
                     for axis, feature in shown.items()
                 }
             )
-        elif name in STEP_SETTINGS and setup.settings.solver == "lbfgs":
+        elif name in Settings.model_fields and setup.member:
+            setup = setup.changed(member=None, epoch=0)
+        if name in STEP_SETTINGS and setup.settings.solver == "lbfgs":
             setup = setup.changed(solver="adam")
         elif name == "view" and setup.epoch != self._followed_at:
             setup = setup.changed(row=None)

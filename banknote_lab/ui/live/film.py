@@ -29,7 +29,7 @@ def film() -> Message:
     timeline = Timeline(Material.of(bundled_dataset(), SETTINGS), SETTINGS)
     _, frames = timeline.weights(0, EPOCHS + 1)
     square = Square.of(timeline.material, None, None)
-    return square.picture(timeline.sizes, SETTINGS.activation, timeline.weight_count) | {
+    return square.picture(timeline, SETTINGS.activation) | {
         "rows": square.rows(),
         "weights": packed(frames),
         "right": packed(timeline.scores[SCORES - 1 :: SCORES]),

@@ -5,6 +5,8 @@ from dataclasses import asdict
 import numpy as np
 
 from banknote_lab.analysis.sandbox.lessons import LESSONS
+from banknote_lab.analysis.sandbox.material import can_repeat
+from banknote_lab.analysis.sandbox.member import Member
 from banknote_lab.analysis.sandbox.sandbox import Sandbox
 from banknote_lab.analysis.walkthrough import Walkthrough
 from banknote_lab.errors import InputError
@@ -27,9 +29,10 @@ HOW_TO_READ = (
 
 def describe(sandbox: Sandbox, square: Square, run_name: str) -> Message:
     setup, timeline, encoder = sandbox.setup, sandbox.timeline, sandbox.material.encoder
-    settings, is_as_opened = setup.settings, sandbox.is_as_opened
+    settings = setup.settings
+    is_the_run = sandbox.is_as_opened and (bool(setup.member) or can_repeat(sandbox.run))
     terms = TERMS if len(encoder.numeric) >= 2 else {}
-    return square.picture(timeline.sizes, settings.activation, timeline.weight_count) | {
+    return square.picture(timeline, settings.activation) | {
         "rows": square.rows(sandbox.points, setup.row),
         "row": setup.row if setup.view == "step" else None,
         "hasPoints": bool(sandbox.points),
@@ -37,8 +40,9 @@ def describe(sandbox: Sandbox, square: Square, run_name: str) -> Message:
         "view": setup.view,
         "furthest": sandbox.furthest,
         "marks": sorted({change.epoch for change in timeline.changes}),
-        "replaysAt": sandbox.run.kept_epoch if is_as_opened and not setup.lesson else None,
-        "reopen": "" if is_as_opened else f"Back to {run_name}",
+        "replaysAt": sandbox.run.kept_epoch if is_the_run and not setup.lesson else None,
+        "reopen": "" if is_the_run else f"Back to {run_name}",
+        "member": _member(sandbox, run_name),
         "most": {"layers": MAX_LAYERS, "units": MAX_UNITS},
         "choices": settings_choices(sandbox),
         "axes": axis_choices(square),
@@ -52,6 +56,23 @@ def describe(sandbox: Sandbox, square: Square, run_name: str) -> Message:
         ],
         "slice": _slice(square),
         **_story(sandbox, run_name),
+    }
+
+
+def _member(sandbox: Sandbox, run_name: str) -> Message | None:
+    if not isinstance(sandbox.timeline, Member):
+        return None
+    number, count = sandbox.setup.member, sandbox.run.model.members
+    return {
+        "title": f"Network {number} of the {count} in {run_name}"
+        if count > 1
+        else f"{run_name}'s network",
+        "scores": sandbox.timeline.own_scores,
+        "chips": [
+            {"name": str(each), "text": str(each), "label": f"Network {each}", "on": each == number}
+            for each in range(1, count + 1)
+            if count > 1
+        ],
     }
 
 
@@ -71,9 +92,28 @@ def _story(sandbox: Sandbox, run_name: str) -> Message:
     if lesson := LESSONS.get(sandbox.setup.lesson or ""):
         story, twist = lesson.story(sandbox.setup)
         return {"question": lesson.question, "story": story, "twist": twist}
-    heading, story = _origin(sandbox, run_name)
-    story += f" {HOW_TO_READ}" * (sandbox.setup.view == "network")
+    if sandbox.setup.member:
+        heading, story = _about_member(sandbox, run_name)
+    else:
+        heading, story = _origin(sandbox, run_name)
+        story += f" {HOW_TO_READ}" * (sandbox.setup.view == "network")
     return {"question": heading, "story": story, "twist": ""}
+
+
+def _about_member(sandbox: Sandbox, run_name: str) -> tuple[str, str]:
+    material, count = sandbox.material, sandbox.run.model.members
+    sentences = {
+        f"The run averages the answers of {count} such networks.": count > 1,
+        "Each small square shows what one unit answers over the plane.": True,
+        "A feature is drawn once, however many inputs it makes.": material.encoder.width
+        > len(material.encoder.names) + len(material.encoder.terms),
+        "Its scores here are from a sample of the rows.": material.is_sample
+        or len(material.test) < len(sandbox.run.split.test),
+        "To watch learning, press Play or change a setting: that trains one plain network with "
+        "these layers from the start.": True,
+    }
+    story = " ".join(sentence for sentence, holds in sentences.items() if holds)
+    return f"{run_name}'s own weights, as trained.", story
 
 
 def _origin(sandbox: Sandbox, run_name: str) -> tuple[str, str]:
@@ -103,17 +143,21 @@ def one_step(sandbox: Sandbox, square: Square) -> Message:
     assert setup.row is not None
     rows = np.array([setup.row - 1])
     label = int(dataset.codes[rows[0]])
-    inputs = sandbox.material.encoder.encode(sandbox.material.values(rows))[0]
+    encoder, values = sandbox.material.encoder, sandbox.material.values(rows)
+    inputs = encoder.encode(values)[0]
     step = trace_step(sandbox.timeline.network(setup.epoch), inputs, label, settings.learning_rate)
     walk = Walkthrough(step, settings.activation, label, settings.learning_rate)
     try:
         lines = [asdict(line) for line in walk.lines(setup.stage)]
         verdict = "right" if step.probabilities.argmax() == label else "wrong"
         name = Task.of(dataset.classes, dataset.schema).worded[label]
+        who = "This network" if setup.member else f"At epoch {setup.epoch:,}, the network"
         about = (
-            f"Row {setup.row:,} is {name}. At epoch {setup.epoch:,}, the network gives that a "
-            f"probability of {phrases.chance(step.probabilities[label])}, and gets it {verdict}."
+            f"Row {setup.row:,} is {name}. {who} gives that a probability of "
+            f"{phrases.chance(step.probabilities[label])}, and gets it {verdict}."
         )
+        if encoder.unknown(values).any():
+            about += " Here a typical value stands in for one that is missing or unknown."
     except InputError as error:
         lines, about = [], str(error)
     return {

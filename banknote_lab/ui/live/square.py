@@ -7,6 +7,8 @@ from typing import Self
 import numpy as np
 
 from banknote_lab.analysis.sandbox.material import Material, Point
+from banknote_lab.analysis.sandbox.member import Member
+from banknote_lab.analysis.sandbox.timeline import Timeline
 from banknote_lab.charts import style
 from banknote_lab.charts.rows import best_to_plot, places
 from banknote_lab.models.encoding import Values
@@ -17,7 +19,11 @@ from banknote_lab.ui.live.component import Message, packed
 FINEST, COARSEST = 64, 16
 FRAME_WORK = 4_000_000
 """Weights × places that the browser can get through in one frame."""
+STILL_FRAMES = 25
+"""Weights that never move are drawn once, which may take as long as this many frames."""
 MOST_DRAWN = 1200
+ON_ONE_PAGE = 14
+"""More inputs than this may need pages."""
 
 
 @dataclass(frozen=True)
@@ -111,7 +117,7 @@ class Square:
             rows[:, index] = values
         return rows
 
-    def described(self, weight_count: int) -> Message:
+    def described(self, weight_count: float) -> Message:
         """The network's inputs over a grid. Most are constant, or change along one axis only."""
         grid = int(np.clip(math.sqrt(FRAME_WORK / weight_count) // 8 * 8, COARSEST, FINEST))
         encoder, line = self.material.encoder, (np.arange(grid) + 0.5) / grid
@@ -123,7 +129,7 @@ class Square:
             for index in np.flatnonzero(np.ptp(inputs, axis=(1, 2)))
         }
         if "xy" in encoder.terms:  # The one input that can depend on both axes.
-            index = encoder.width - len(encoder.terms) + encoder.terms.index("xy")
+            index = encoder.places[-1].stop + encoder.terms.index("xy")
             rows = self.values_at(line, line[:, np.newaxis])
             moving[index] = encoder.encode(rows)[:, index].reshape(grid, grid)
         return {
@@ -160,17 +166,33 @@ class Square:
             "training": len(train) + len(points),
         }
 
-    def picture(self, sizes: tuple[int, ...], activation: str, weight_count: int) -> Message:
+    def _tiles(self, by_feature: bool) -> list[Message]:
+        """The first layer as it is drawn. A tile is one input, or all of a feature's."""
+        encoder = self.material.encoder
+        owners, names, input_names = encoder.owners.tolist(), encoder.names, encoder.input_names
+        sources = list(range(encoder.width))
+        if (len(names) if by_feature else len(sources)) > ON_ONE_PAGE:
+            first = (-1, *self._indexes)  # The terms and the two features that have a picture.
+            sources.sort(key=lambda source: owners[source] not in first)
+        tiles = dict[tuple[str, int], list[int]]()
+        for source in sources:
+            is_shared = by_feature and owners[source] >= 0
+            key = (names[owners[source]], -1) if is_shared else (input_names[source], source)
+            tiles.setdefault(key, []).append(source)
+        return [{"name": name, "sources": each} for (name, _), each in tiles.items()]
+
+    def picture(self, timeline: Timeline | Member, activation: str) -> Message:
         """All that it takes to draw a network over this square, but for the weights and rows."""
-        classes = self.material.dataset.classes
+        classes, is_member = self.material.dataset.classes, isinstance(timeline, Member)
         return {
-            "sizes": sizes,
+            "sizes": timeline.sizes,
             "activation": activation,
-            "weightCount": weight_count,
+            "weightCount": timeline.weight_count,
             "inputNames": self.material.encoder.input_names,
+            "inputTiles": self._tiles(by_feature=is_member),
             "classes": [
                 {"name": name, "colour": style.class_colour(code)}
                 for code, name in enumerate(classes)
             ],
-            "plane": self.described(weight_count),
+            "plane": self.described(timeline.weight_count / (STILL_FRAMES if is_member else 1)),
         }

@@ -72,7 +72,7 @@ def current_exchange(session: Session) -> Exchange:
     run = shell.require_run(session, "Looking inside needs a training run and its rows.")
     assert session.shown is not None
     name = f"Run {session.shown.number}"
-    if exchange and key == wanted:
+    if exchange and key == wanted and not exchange.sandbox.setup.member:
         exchange.sandbox.run, exchange.run_name, exchange.awaited = run, name, None
         exchange.notice = _handed_over(exchange.sandbox, run, name)
         exchange.renew()

@@ -89,17 +89,75 @@ def test_a_refusal_is_told(recommended):
     assert not exchange.wants_training
 
 
+def test_it_opens_on_a_real_member_and_draws_each_feature_once(loans_run):
+    exchange, first = opened(loans_run)
+    assert first["scene"]["member"]["title"] == "Network 1 of the 4 in Run 1"
+    tiles = first["scene"]["inputTiles"]
+    assert [tile["name"] for tile in tiles] == loans_run.model.encoder.names
+    sources = sorted(source for tile in tiles for source in tile["sources"])
+    assert sources == list(range(loans_run.model.encoder.width))
+
+    answer, member = act(exchange, do="set", name="member", value="3"), loans_run.model.member(2)
+    assert unpacked(answer["weights"]) == pytest.approx(member.network.parameters)
+    rows = loans_run.split.test
+    chances, codes = member.chances(loans_run.values(rows)), loans_run.dataset.codes[rows]
+    own = chances[np.arange(len(rows)), codes]
+    assert answer["scene"]["member"]["scores"]["test"] == pytest.approx(-np.log(own).mean())
+    for row, chance in zip(rows[:8].tolist(), chances[:, 1], strict=False):
+        output = act(exchange, do="pick", row=row + 1)["step"]["lines"][-1]["terms"][0]
+        printed = output["cells"][0][0].translate(str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789"))
+        assert float(printed.replace("×10", "e")) == pytest.approx(chance, rel=6e-3)
+
+    assert "no network 5" in act(exchange, do="set", name="member", value="5")["notice"]
+    edit = {"layer": 0, "unit": 0, "source": 0, "value": 1}
+    assert "cannot be edited" in act(exchange, do="edit", **edit)["notice"]
+    assert exchange.sandbox.setup.member == 3
+
+
+@pytest.mark.parametrize(
+    "action",
+    [
+        {"do": "reset"},
+        {"do": "set", "name": "solver", "value": "adam"},
+        {"do": "set", "name": "penalty", "value": "1"},
+        {"do": "add", "x": 0.5, "y": 0.5, "code": 1},
+        {"do": "deepen", "by": -1},
+    ],
+)
+def test_a_change_to_a_member_starts_a_plain_network_with_a_way_back(loans_run, action):
+    exchange, _ = opened(loans_run)
+    answer = act(exchange, **action)
+    scene = answer["scene"]
+    assert (answer["epoch"], scene["member"], scene["reopen"]) == (0, None, "Back to Run 1")
+    assert scene["sizes"][0] < loans_run.model.encoder.width
+    base, setup = Setup.of_run(loans_run), exchange.sandbox.setup
+    assert Sandbox(loans_run, Setup.from_query(setup.to_query(base), base)[0]).setup == setup
+    assert act(exchange, do="reopen")["scene"]["member"]
+
+
 def test_it_says_when_the_weights_are_not_the_runs(loans):
-    scene = opened(train(loans, Settings(members=3, bins=4, epochs=2)))[1]["scene"]
+    exchange, _ = opened(train(loans, Settings(members=3, bins=4, epochs=2)))
+    scene = act(exchange, do="reset")["scene"]
     assert scene["question"] == "Not Run 1's own weights."
     assert "the run averages 3 networks, cuts numbers into pieces" in scene["story"]
 
     settings = Settings(layers=(3,), epochs=3, penalty=0, early_stopping=True)
-    _, message = opened(train(bundled_dataset("moons", rows=5000), settings))
-    assert message["scene"]["question"] == "Not Run 1's own weights."
-    told = message["scene"]["story"]
-    assert "the run stops early" in told
-    assert "a sample of 2,000 of the 4,000 training rows" in told
+    run = train(bundled_dataset("moons", rows=5000), settings)
+    exchange, first = opened(run)
+    assert first["scene"]["member"]["title"] == "Run 1's network"
+    assert unpacked(first["weights"]) == pytest.approx(run.model.network.parameters)
+    scene = act(exchange, do="reset")["scene"]
+    assert scene["question"] == "Not Run 1's own weights."
+    assert "the run stops early" in scene["story"]
+    assert "a sample of 2,000 of the 4,000 training rows" in scene["story"]
+
+
+@pytest.mark.parametrize("members", [1, 2])
+def test_of_many_inputs_those_that_span_the_plane_come_first(members):
+    settings = Settings(layers=(3,), members=members, bins=2 * members - 2, epochs=1, penalty=0)
+    _, message = opened(train(bundled_dataset("digits"), settings), x="pixel_5_5", y="pixel_4_2")
+    names = [tile["name"] for tile in message["scene"]["inputTiles"]]
+    assert names[:3] == ["pixel_4_2", "pixel_5_5", "pixel_0_1"]
 
 
 RANDOM = np.random.default_rng(0)

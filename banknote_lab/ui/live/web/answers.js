@@ -21,8 +21,10 @@ export function inputsOver({ grid, held, moving }) {
 }
 
 export class Answers {
-  constructor({ sizes, activation, plane, classes, inputNames }) {
-    Object.assign(this, { sizes, activation, classes, inputNames, grid: plane.grid });
+  constructor({ sizes, activation, plane, classes, inputNames, inputTiles }) {
+    Object.assign(this, { sizes, activation, classes, inputNames, inputTiles, grid: plane.grid });
+    /** The units that are drawn in each layer. One tile may stand for several inputs. */
+    this.drawnSizes = [inputTiles.length, ...sizes.slice(1)];
     this.colours = classes.map(({ colour }) => colour);
     this.forward = new Forward(sizes, activation, inputsOver(plane), plane.grid ** 2);
   }
@@ -34,18 +36,25 @@ export class Answers {
     this.reaches = [];
   }
 
-  /** Layer 0 is the inputs. */
+  /** Layer 0 is the inputs' tiles. */
   nameOf({ layer, unit }) {
-    if (layer === 0) return this.inputNames[unit];
+    if (layer === 0) return this.inputTiles[unit].name;
     if (layer < this.sizes.length - 1) return `Unit ${unit + 1} of layer ${layer}`;
     return this.sizes[layer] === 1 ? "Output" : this.classes[unit].name;
+  }
+
+  /** The sources that a drawn unit stands for. Its picture is the first one's. */
+  sourcesOf({ layer, unit }) {
+    return layer === 0 ? this.inputTiles[unit].sources : [unit];
   }
 
   paintVerdict(bitmap, strength) {
     shadeClasses(bitmap, this.forward.logits, this.grid, this.colours, strength);
   }
 
-  paintUnit(bitmap, { layer, unit }, theme) {
+  paintUnit(bitmap, place, theme) {
+    const { layer } = place;
+    const [unit] = this.sourcesOf(place);
     const answers = this.forward.layers[layer][unit];
     if (layer < this.sizes.length - 1) {
       const reach = this.#reach(layer, unit);

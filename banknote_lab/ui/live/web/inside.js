@@ -55,7 +55,10 @@ class Inside {
       player.seek(epoch);
     };
     parts.play.onclick = () => (player.playing ? player.pause() : this.#play());
-    parts.forward.onclick = () => player.step();
+    parts.forward.onclick = () => {
+      this.#leaveMember();
+      player.step();
+    };
     parts.reset.onclick = () => {
       player.pause();
       act({ do: "reset" });
@@ -82,13 +85,19 @@ class Inside {
     };
   }
 
+  /** A run's own network cannot be trained here, so a plain one with its layers takes over. */
+  #leaveMember() {
+    if (this.scene.member && !this.player.isChanging) this.act({ do: "reset" });
+  }
+
   /** Like a film, a finished training plays again from its start. */
   #play() {
     const { player, scene } = this;
+    this.#leaveMember();
     const isOver =
       player.isAtEnd || (player.epoch === scene.replaysAt && player.epoch === player.furthest);
     player.play();
-    if (isOver) player.seek(0);
+    if (isOver && !scene.member) player.seek(0);
     if (scene.view === "step") this.act({ do: "set", name: "view", value: "network" });
   }
 
@@ -115,10 +124,11 @@ class Inside {
     const differs = (...names) =>
       names.some((name) => JSON.stringify(scene[name]) !== JSON.stringify(before?.[name]));
     this.scene = scene;
+    if (scene.member && !this.player.isChanging) this.player.pause();
     if (differs("classes")) this.brush = null;
     this.#showControls(this.parts, scene, this.act);
     this.#showLegend();
-    if (differs("sizes", "activation", "plane", "classes", "inputNames")) {
+    if (differs("sizes", "activation", "plane", "classes", "inputTiles")) {
       this.answers = new Answers(scene);
       this.#refresh();
     } else if (differs("rows", "row", "showTest")) this.plane.setScene(scene, this.theme);
@@ -147,6 +157,18 @@ class Inside {
     Object.assign(parts.twist, { hidden: !scene.twist, textContent: scene.twist });
     Object.assign(parts.reopen, { hidden: !scene.reopen, textContent: scene.reopen });
     parts.clear.hidden = !scene.hasPoints;
+    this.#showMember(parts, scene.member, act);
+  }
+
+  /** It has no epochs to move through, so its name takes the clock's place. */
+  #showMember(parts, member, act) {
+    const chips = member?.chips ?? [];
+    parts.member.hidden = !member;
+    parts.epoch.hidden = parts.time.hidden = Boolean(member);
+    parts.memberTitle.textContent = member?.title ?? "";
+    showChips(parts.members, chips, ({ name }) => act({ do: "set", name: "member", value: name }));
+    parts.curvesTitle.textContent = chips.length ? `Cost of all ${chips.length} together` : "Cost";
+    parts.alone.hidden = !chips.length;
   }
 
   #showLegend() {
@@ -192,7 +214,7 @@ class Inside {
   }
 
   #showNumbers(parts, player) {
-    const { training, test, right } = player.scores[player.epoch];
+    const { training, test, right } = this.scene.member?.scores ?? player.scores[player.epoch];
     const brush = this.scene.classes[this.brush]?.name;
     const hint = brush
       ? `Tap the plane to add ${brush}.`
@@ -206,7 +228,7 @@ class Inside {
     setText(parts.notice, this.notice || (player.isAtEnd ? player.ending : ""));
     parts.time.max = player.furthest;
     parts.time.value = player.wanted;
-    parts.train.toggleAttribute("disabled", player.epoch === 0);
+    parts.train.toggleAttribute("disabled", player.epoch === 0 || Boolean(this.scene.member));
     this.root.classList.toggle("playing", player.playing);
     const isBusy = String(!player.playing && !player.isSettled);
     if (this.root.ariaBusy !== isBusy) this.root.ariaBusy = isBusy;

@@ -16,21 +16,30 @@ export class Links {
   }
 
   /** In a block of units, a link ends at the edge of its unit's row. */
-  setLayout(sizes, layers, width, height) {
-    Object.assign(this, { width, height, drawn: [] });
+  setLayout(answers, layers, width, height) {
+    const { sizes } = answers;
+    Object.assign(this, { sizes, width, height, drawn: [] });
     this.bundles = layers.slice(1).map((after, layer) =>
       layers[layer].units.flatMap((from) =>
         after.units.map((to) => {
-          const weight = { layer, source: from.unit, unit: to.unit };
+          const sources = answers.sourcesOf(from);
+          const weight = { layer, source: sources[0], unit: to.unit };
           const ends = [layers[layer].right, middle(from), after.left, middle(to)];
-          return { weight, index: weightIndex(sizes, weight), from, to, ends };
+          return { weight, index: weightIndex(sizes, weight), sources, from, to, ends };
         }),
       ),
     );
   }
 
-  get isThinned() {
-    return this.bundles.some((bundle) => bundle.length > MOST_BETWEEN_LAYERS);
+  /** A link from a tile of several inputs shows the strongest of their weights. */
+  #choose(link, parameters) {
+    for (const source of link.sources) {
+      const weight = { ...link.weight, source };
+      const index = weightIndex(this.sizes, weight);
+      if (Math.abs(parameters[index]) > Math.abs(parameters[link.index])) {
+        Object.assign(link, { weight, index });
+      }
+    }
   }
 
   /** With a `unit` or the `index` of a weight to dwell on, the other links fade. */
@@ -39,13 +48,14 @@ export class Links {
     const isOwn = (link) =>
       link.index === index || isSame(link.from, unit) || isSame(link.to, unit);
     const dwells = Boolean(unit) || index !== undefined;
+    for (const link of this.bundles[0]) if (link.sources.length > 1) this.#choose(link, parameters);
     this.drawn = this.bundles.flatMap((bundle) => strongest(bundle, parameters, isOwn));
     for (const link of this.drawn) {
       const weight = parameters[link.index];
       const strength = Math.abs(weight) / (Math.abs(weight) + 1.5) || 0;
-      const opacity = 0.2 + 0.7 * strength;
+      const opacity = 0.3 + 0.6 * strength;
       context.globalAlpha = !dwells ? opacity : isOwn(link) ? 1 : opacity / 4;
-      context.lineWidth = 0.5 + 4 * strength ** 1.5 + (link.index === index ? 1.5 : 0);
+      context.lineWidth = 0.7 + 3.8 * strength ** 1.5 + (link.index === index ? 1.5 : 0);
       context.strokeStyle = weight > 0 ? theme.positive : weight < 0 ? theme.negative : theme.text;
       const [x0, y0, x1, y1] = link.ends;
       context.beginPath();

@@ -27,17 +27,14 @@ export class Network {
 
   arrange() {
     const { clientWidth: width, clientHeight: height } = this.root;
-    const { sizes, inputNames, classes } = this.answers;
+    const { drawnSizes: sizes, inputTiles, classes } = this.answers;
     const earlier = new Map(this.tiles.map((tile) => [tile.node.name, tile]));
     this.tiles = [];
     if (!width) return; // It is hidden, and will be arranged when it gets a size.
     const widest = width < NARROWEST_WITH_NAMES ? 0 : 0.2 * width;
-    const room = (names) =>
-      Math.min(widest, 12 + LETTER_WIDTH * Math.max(...names.map(({ length }) => length)));
-    const margins = [
-      room(inputNames),
-      sizes.at(-1) > 1 ? room(classes.map(({ name }) => name)) : 4,
-    ];
+    const room = (named) =>
+      Math.min(widest, 12 + LETTER_WIDTH * Math.max(...named.map(({ name }) => name.length)));
+    const margins = [room(inputTiles), sizes.at(-1) > 1 ? room(classes) : 4];
     const box = {
       left: margins[0],
       top: this.headroom,
@@ -48,7 +45,7 @@ export class Network {
     if (layers.some(({ isPaged }) => isPaged)) {
       layers = layOut(sizes, this.pages, { ...box, height: box.height - PAGER_HEIGHT });
     }
-    this.links.setLayout(sizes, layers, width, height);
+    this.links.setLayout(this.answers, layers, width, height);
     this.tiles = layers.flatMap(({ units }) => units.map((place) => this.#tile(place, earlier)));
     refill(this.units, [
       ...this.tiles.map(({ node }) => node),

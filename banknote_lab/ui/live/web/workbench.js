@@ -18,7 +18,7 @@ export class Workbench {
   }
 
   setScene(scene, answers, theme) {
-    if (String(scene.sizes) !== String(this.scene?.sizes)) {
+    if (String(scene.sizes) !== String(this.scene?.sizes) || scene.member || this.scene.member) {
       this.unit = this.link = null;
       this.#closeEditor();
     }
@@ -33,7 +33,9 @@ export class Workbench {
     parts.tip.hidden = !link || Boolean(edited);
     if (link) {
       const ends = `${answers.nameOf(link.from)} → ${answers.nameOf(link.to)}`;
-      setText(parts.tip, `${ends}: weight ${brief(answers.parameters[link.index])}`);
+      const kind =
+        link.sources.length > 1 ? `strongest of ${link.sources.length} weights` : "weight";
+      setText(parts.tip, `${ends}: ${kind} ${brief(answers.parameters[link.index])}`);
     }
   }
 
@@ -141,8 +143,10 @@ export class Workbench {
     const { answers, parts } = this;
     const { layer, unit } = weight;
     const names = Array.from({ length: answers.sizes[layer] }, (_, source) =>
-      answers.nameOf({ layer, unit: source }),
+      layer === 0 ? answers.inputNames[source] : answers.nameOf({ layer, unit: source }),
     );
+    parts.set.hidden = parts.value.readOnly = Boolean(this.scene.member);
+    parts.cancel.textContent = this.scene.member ? "Close" : "Cancel";
     this.pause();
     this.opener = opener?.name;
     parts.target.textContent = answers.nameOf({ layer: layer + 1, unit });
