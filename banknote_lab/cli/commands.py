@@ -15,6 +15,7 @@ from banknote_lab.runs import thresholds
 from banknote_lab.runs.diagnosis import diagnose
 from banknote_lab.runs.run import Run
 from banknote_lab.runs.separate_test import with_test_file
+from banknote_lab.runs.splits import used_features
 from banknote_lab.runs.summary import Summary, as_data, as_lines
 from banknote_lab.runs.training import train
 from banknote_lab.tables.bundled import bundled_dataset
@@ -27,6 +28,10 @@ def _train(options: Namespace) -> None:
     settings = settings_of(options)
     check_targets(written=[options.out, options.report], read=[options.file, options.test])
     dataset = _dataset(options)
+    if options.test is not None:
+        dataset = with_test_file(
+            dataset, options.test, names=list(used_features(dataset, settings))
+        )
     if (options.threshold, options.recall, options.miss_cost) != (None, None, None):
         # A threshold that cannot be used is refused before the wait for training.
         task = Task.of(dataset.classes, dataset.schema)
@@ -55,15 +60,13 @@ def _dataset(options: Namespace) -> Dataset:
     if options.file is None:
         if options.label or options.positive or options.role or layout:
             raise InputError("Those options describe a file, but no file was given.")
-        dataset = bundled_dataset()
-    elif not all("=" in role for role in options.role):
+        return bundled_dataset()
+    if not all("=" in role for role in options.role):
         raise InputError("--role takes COLUMN=ROLE, such as zip=category.")
-    else:
-        roles = dict(role.rsplit("=", 1) for role in options.role)
-        dataset = read_dataset(
-            options.file, options.label, positive=options.positive, roles=roles, **layout
-        )
-    return dataset if options.test is None else with_test_file(dataset, options.test)
+    roles = dict(role.rsplit("=", 1) for role in options.role)
+    return read_dataset(
+        options.file, options.label, positive=options.positive, roles=roles, **layout
+    )
 
 
 def _at_threshold(run: Run, options: Namespace) -> Run:

@@ -1,6 +1,6 @@
 """A second file whose rows take the place of the test split."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -16,7 +16,7 @@ from banknote_lab.tables.cells import NUMBER_GAPS, category_key, cell_text, loos
 from banknote_lab.tables.dataset import Dataset
 from banknote_lab.tables.files.layout import Layout
 from banknote_lab.tables.files.source import Source, source_name
-from banknote_lab.tables.files.table import Table
+from banknote_lab.tables.files.table import Table, index_levels
 from banknote_lab.tables.matching.rows import MatchedRows, match_rows
 from banknote_lab.tables.phrases import count, quote, quoted
 
@@ -26,15 +26,19 @@ _NOTE = "Test file: "
 
 
 def with_test_file(
-    dataset: Dataset, source: Source | Table | pd.DataFrame, layout: Layout | None = None
+    dataset: Dataset,
+    source: Source | Table | pd.DataFrame,
+    layout: Layout | None = None,
+    names: Sequence[str] | None = None,
 ) -> Dataset:
     """The dataset with the labelled rows of `source` added as its test rows.
 
-    The table's own rows and schema stay as they are, so the file has no say in training.
+    The table's own rows and schema stay as they are, so the file has no say in training. It needs
+    only the features in `names`, if those are given, and has gaps in the others.
     """
     if dataset.test_from is not None:
         raise InputError("This table has a test file already. Start again from the table alone.")
-    matched = match_rows(source, dataset.schema, layout=layout)
+    matched = match_rows(source, dataset.schema, names, layout)
     codes, kept, notes = _usable_rows(matched, dataset)
     if len(dataset.codes) + len(codes) > MAX_ROWS:
         raise InputError(f"The table and its test file may have {MAX_ROWS:,} rows together.")
@@ -43,13 +47,14 @@ def with_test_file(
     with memory.reserve(2 * size, "This test file", "Use fewer rows."):
         features = pd.DataFrame(
             {
-                name: _joined(own, matched.features[name][kept])
+                name: _joined(own, matched.features.get(name, _gaps(own, len(kept)))[kept])
                 for name, own in dataset.features.items()
             },
             copy=False,
         )
     memory.hold(features, size)
     labels = pd.Categorical.from_codes(np.append(dataset.codes, codes), dtype=dataset.labels.dtype)
+    own_rows = row_numbers(dataset, np.arange(len(dataset.codes), dtype=np.int32)) - 1
     both = replace(
         dataset,
         features=features,
@@ -60,6 +65,7 @@ def with_test_file(
         read_with={"bundled": dataset.bundled} if dataset.bundled else dataset.read_with,
         ids=_joined_cells(dataset.ids, matched.cells, kept),
         dates=_joined_cells(dataset.dates, matched.cells, kept),
+        file_rows=np.append(own_rows, np.flatnonzero(kept)).astype(np.int32),
         test_from=len(dataset.codes),
         test_name=_name(source),
         test_layout=source.corrections if isinstance(source, Table) else layout,
@@ -77,15 +83,14 @@ def notes_on_test_file(dataset: Dataset) -> list[str]:
 
 
 def row_numbers(dataset: Dataset, rows: Rows) -> Rows:
-    """Counted from 1, among the rows in use of the file that each came from."""
-    start = dataset.test_from or 0
-    return np.where(rows < start, rows, rows - start) + 1
+    """Counted from 1 below the header, in the file that each came from."""
+    return (rows if dataset.file_rows is None else dataset.file_rows[rows]) + 1
 
 
 def row_name(dataset: Dataset, row: int) -> str:
-    if dataset.test_from is None or row < dataset.test_from:
-        return f"Row {row + 1:,}"
-    return f"Row {row - dataset.test_from + 1:,} of {dataset.test_name}"
+    name = f"Row {row_numbers(dataset, np.array([row]))[0]:,}"
+    is_own = dataset.test_from is None or row < dataset.test_from
+    return name if is_own else f"{name} of {dataset.test_name}"
 
 
 def _name(source: Source | Table | pd.DataFrame) -> str:
@@ -137,6 +142,10 @@ def _usable_rows(
     return codes, kept, notes
 
 
+def _gaps(like: pd.Series, rows: int) -> pd.Series:
+    return like.iloc[:0].reindex(range(rows))
+
+
 def _joined(own: pd.Series, added: pd.Series) -> NDArray[np.float64] | pd.Categorical:
     """A category takes the table's spelling, and one that the table lacks comes after its own."""
     if not isinstance(own.dtype, pd.CategoricalDtype):
@@ -152,11 +161,11 @@ def _joined_cells(
     columns: Mapping[str, pd.Series], frame: pd.DataFrame, kept: Mask
 ) -> dict[str, pd.Series]:
     """IDs or dates, as text, since two files may store them differently. They may be absent."""
-    places = {loose_key(header): place for place, header in enumerate(frame.columns)}
+    given = (*index_levels(frame), *(cells for _, cells in frame.items()))
+    by_name = {loose_key(cells.name): cells for cells in given}
     joined = {}
     for header, own in columns.items():
-        place = places.get(loose_key(header))
-        added = pd.Series(np.nan, frame.index) if place is None else frame.iloc[:, place]
+        added = by_name.get(loose_key(header), pd.Series(np.nan, frame.index))
         joined[header] = pd.concat([_as_text(own), _as_text(added[kept])], ignore_index=True)
     return joined
 

@@ -50,7 +50,7 @@ def train(
     settings, progress = settings or Settings(), progress or Progress()
     features = used_features(dataset, settings)
     if test is not None:
-        return train(with_test_file(dataset, test), settings, progress)
+        return train(with_test_file(dataset, test, names=settings.features), settings, progress)
     progress.advance(0, "Preparing the rows")
     split, task = split_rows(dataset, settings), Task.of(dataset.classes, dataset.schema)
     design = designed(settings, features, split.train, split.splitter, task)

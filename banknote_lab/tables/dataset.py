@@ -54,6 +54,8 @@ class Dataset:
     test_name: str = ""
     test_layout: Layout | None = None
     """That file's name, and the corrections with which it was read."""
+    file_rows: NDArray[np.int32] | None = None
+    """Each row's place among its file's rows, those left out included. None if none was."""
     read_with: Mapping[str, Any] = field(default_factory=dict)
     """The keywords with which `read_dataset` reads the file in the same way."""
 

@@ -53,7 +53,13 @@ def read_dataset(
         return build_dataset(open_table(source, _layout(layout)), label, positive, roles)
     if unfit := [keyword for keyword in layout if keyword != "decimal"]:
         raise InputError(f"A DataFrame has no layout to correct. Leave out {quoted(unfit)}.")
-    return build_dataset(table_of_frame(source, _layout(layout).decimal), label, positive, roles)
+    table = table_of_frame(source, _layout(layout).decimal)
+    # A frame may name a column by a number or a tuple, for which the table has text.
+    names = dict(reversed(list(zip(source.columns, table.frame.columns, strict=True))))
+    roles = {names.get(name, name): role for name, role in (roles or {}).items()}
+    return build_dataset(
+        table, label if label is None else names.get(label, label), positive, roles
+    )
 
 
 def read_table(source: Source, **layout: Any) -> pd.DataFrame:

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from banknote_lab import InputError, Settings, read_dataset, train
-from banknote_lab.runs.separate_test import with_test_file
+from banknote_lab.runs.separate_test import row_name, row_numbers, with_test_file
 from banknote_lab.runs.splits import split_rows
 
 QUICK = Settings(layers=(), members=1, bins=0, epochs=20)
@@ -134,3 +134,22 @@ def test_a_bundled_table_with_a_test_file_is_private_but_remembers_its_sources(b
     assert (both.bundled, both.read_with) == (None, {"bundled": "banknotes"})
     assert both.test_name == "notes.csv"
     assert both.codes[1372:].tolist() == banknotes.codes[::50].tolist()
+
+
+def test_rows_are_numbered_as_in_their_files_whatever_was_left_out():
+    frame = pd.DataFrame({"size": np.sqrt(np.arange(60)), "label": ["a", "b", None] * 20})
+    both = with_test_file(read_dataset(frame[:45].to_csv(index=False).encode()), frame[45:])
+    assert row_numbers(both, np.array([0, 2, 29, 30, 32])).tolist() == [1, 4, 44, 1, 4]
+    assert (row_name(both, 2), row_name(both, 32)) == ("Row 4", "Row 4 of table")
+
+
+def test_a_test_file_needs_only_the_features_in_use():
+    frame = pd.DataFrame({"size": np.sqrt(np.arange(60)), "shelf": list("xyz") * 20})
+    frame = frame.assign(age=frame["size"] % 1, label=["a", "b"] * 30)
+    settings = Settings(features=("size",), epochs=2)
+    assert (
+        train(read_dataset(frame[:45]), settings, test=frame[45:][["size", "label"]]).test.total
+        == 15
+    )
+    with pytest.raises(InputError, match="Every row of the test file"):
+        train(read_dataset(frame), settings.changed(features=("size", "age")), test=frame)

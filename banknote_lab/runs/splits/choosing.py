@@ -58,6 +58,7 @@ def _safe_plans(relations: Relations) -> Iterator[Plan]:
     yield from (_time_plan(date) for date in time_first if relations.order_matters(date, True))
     yield from map(_id_plan, ids)
     yield from (_time_plan(date) for date in dates if relations.order_matters(date, False))
+    yield from map(_owner_plan, relations.owners)
     if relations.copies is not None:
         yield _COPIES
     elif dates:
@@ -79,6 +80,7 @@ def _asked_plans(relations: Relations, settings: Settings) -> Iterator[Plan]:
     else:
         plans = [
             *map(_id_plan, relations.repeating_ids),
+            *map(_owner_plan, relations.owners),
             *[_COPIES] * (relations.copies is not None),
         ]
     if not plans:
@@ -89,6 +91,10 @@ def _asked_plans(relations: Relations, settings: Settings) -> Iterator[Plan]:
 
 def _id_plan(column: str) -> Plan:
     return Plan("group", column, f", since {quote(column)} repeats")
+
+
+def _owner_plan(column: str) -> Plan:
+    return Plan("group", column, f", since rows with one {quote(column)} share their class")
 
 
 def _time_plan(column: str) -> Plan:

@@ -60,7 +60,7 @@ def find_copies(features: pd.DataFrame, codes: NDArray[np.int8], least: float) -
 
 def count_repeated(features: pd.DataFrame, start: int) -> int:
     """How many rows from `start` on repeat one before it, or 0 if chance explains them."""
-    columns, keys = _keyed(features)
+    columns, keys = _keyed(features.loc[:, features.iloc[start:].notna().any()])
     repeated = _count(np.sort(keys[:start]), keys[start:]) > 0
     if len(columns) < 2 or not repeated.any():
         return 0

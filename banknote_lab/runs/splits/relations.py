@@ -6,10 +6,12 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from banknote_lab.errors import InputError
 from banknote_lab.runs.splits.copies import count_repeated, find_copies, joined
 from banknote_lab.runs.splits.dependence import class_dependence, feature_dependence, in_order
+from banknote_lab.runs.splits.owners import owner_columns
 from banknote_lab.runs.splits.parts import Rows
 from banknote_lab.runs.splits.times import read_times
 from banknote_lab.tables.cells import GAPS, name_words
@@ -90,6 +92,17 @@ class Relations:
                 found[column] = max(class_dependence(self.codes, in_order(values, rows)), 1)
         return {name: found[name] > 1 for name in sorted(found, key=lambda name: -found[name])}
 
+    @cached_property
+    def owners(self) -> list[str]:
+        return owner_columns(self.features, self.codes, np.flatnonzero(self._originals))
+
+    @cached_property
+    def _originals(self) -> NDArray[np.bool_]:
+        """One row of each set of copies, which share all their values whatever else ties them."""
+        if self.copies is None:
+            return np.ones(len(self.codes), bool)
+        return ~pd.Series(self.copies).duplicated().to_numpy()
+
     def times(self, column: str) -> dict[str, Rows]:
         if column not in self._times:
             self._times[column] = read_times(self.cells(column))
@@ -104,9 +117,7 @@ class Relations:
         return self._drift[column, classes_only]
 
     def _drifts(self, times: Rows, classes_only: bool) -> bool:
-        counted = times >= 0
-        if self.copies is not None:  # They share a date and a class, whether or not time matters.
-            counted &= ~pd.Series(self.copies).duplicated().to_numpy()
+        counted = (times >= 0) & self._originals
         if times.max() < 1 or not counted.any():
             return False
         rows = in_order(times, np.flatnonzero(counted).astype(np.int32))
@@ -120,16 +131,16 @@ class Relations:
         return [name for name in self.dates if not _BIRTH.search(" ".join(name_words(name)))]
 
 
-_KNOWN: WeakKeyDictionary[Dataset, dict[bool, Relations]] = WeakKeyDictionary()
+_FOUND: WeakKeyDictionary[Dataset, dict[bool, Relations]] = WeakKeyDictionary()
 
 
 def relations_of(dataset: Dataset, with_test_file: bool = False) -> Relations:
     """Of the table's own rows, since a separate test file must have no say in training."""
-    known = _KNOWN.setdefault(dataset, {})
-    if with_test_file not in known:
+    found = _FOUND.setdefault(dataset, {})
+    if with_test_file not in found:
         rows = slice(None if with_test_file else dataset.test_from)
-        known[with_test_file] = Relations(dataset, rows)
-    return known[with_test_file]
+        found[with_test_file] = Relations(dataset, rows)
+    return found[with_test_file]
 
 
 def split_columns(dataset: Dataset) -> dict[str, list[str]]:
@@ -140,7 +151,8 @@ def split_columns(dataset: Dataset) -> dict[str, list[str]]:
     whole = [str(name) for name, cells in numbers.items() if not (cells % 1).any()]
     kinds = sample[[name for name in sample if name in whole or name not in numbers]].nunique()
     repeating = [str(name) for name, n in kinds.items() if FEWEST_GROUPS <= n <= len(sample) / 2]
+    owners = [*relations.repeating_ids, *relations.owners]
     return {
-        "group": [*dict.fromkeys([*relations.repeating_ids, *repeating, *relations.dates])],
+        "group": [*dict.fromkeys([*owners, *repeating, *relations.dates])],
         "time": [*dict.fromkeys([*relations.event_dates, *relations.dates, *whole, *numbers])],
     }

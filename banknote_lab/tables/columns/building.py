@@ -23,6 +23,7 @@ from banknote_lab.tables.dataset import CHOOSABLE_ROLES, ColumnRole, Dataset, Ro
 from banknote_lab.tables.files.budget import Claim
 from banknote_lab.tables.files.table import Table, decimal_mark_of, unique_names
 from banknote_lab.tables.files.workbook import naming_sheet
+from banknote_lab.tables.marks import DecimalMark
 from banknote_lab.tables.phrases import count, on_lines, quote, quoted
 from banknote_lab.tables.schema import Feature, Label, Schema
 
@@ -49,6 +50,10 @@ class _Draft:
         if not rows.all():
             self.lines, self.found_roles = self.lines[rows], {}
             self.columns = [column.of_rows(rows) for column in self.columns]
+
+    @property
+    def file_rows(self) -> NDArray[np.int32]:
+        return self.columns[0].cells.index.to_numpy(np.int32)
 
     def header(self, name: str) -> str:
         """The table's own spelling of a column's name."""
@@ -206,7 +211,12 @@ def _describe_features(
 
 
 def _cells_of(draft: _Draft, roles: tuple[ColumnRole, ...], role: Role) -> dict[str, pd.Series]:
-    columns = (column for column in draft.columns if roles[column.position].role == role)
+    """A frame's index is never a feature, but may say whose row it is, or when."""
+    columns = [column for column in draft.columns if roles[column.position].role == role]
+    for level in draft.table.index:
+        column = Profile(level.iloc[draft.file_rows], 0, DecimalMark(), named=True)
+        if column.header not in draft.table.frame and find_role(column)[0] == role:
+            columns.append(column)
     return {column.header: column.cells.reset_index(drop=True) for column in columns}
 
 
@@ -234,6 +244,7 @@ def _build(
         roles=roles,
         ids=_cells_of(draft, roles, "id"),
         dates=_cells_of(draft, roles, "date"),
+        file_rows=None if len(labels) == len(table.frame) else draft.file_rows,
     )
 
 

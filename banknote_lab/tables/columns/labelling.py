@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from banknote_lab.errors import InputError
 from banknote_lab.hosting.limits import MIN_CLASS_ROWS, MIN_ROWS
+from banknote_lab.tables.cells import cell_text
 from banknote_lab.tables.columns.classes import Classes, find_class, in_order, usual_positive
 from banknote_lab.tables.columns.notes import respellings
 from banknote_lab.tables.phrases import count, listed, on_lines, quote, quoted
@@ -80,6 +81,9 @@ def label_notes(labelling: Labelling, lines: NDArray[np.int64]) -> list[str]:
     if (unlabelled := values.codes < 0).any():
         where = on_lines(lines[unlabelled])
         notes.append(f"Left out {count(unlabelled.sum(), 'row')} without a label ({where}).")
+        for cell, rows in classes.column.cells[unlabelled].value_counts().items():
+            if (word := cell_text(cell).strip()).isalpha() and rows >= MIN_CLASS_ROWS:
+                notes.append(f"{quote(word)} counts as no label. If it is a class, rename it.")
     kept = {value for group in labelling.spellings for value in group}
     if small := [value for value in classes.sizes if value not in kept]:
         notes.append(

@@ -4,6 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+import numpy as np
+import pandas as pd
+
 from banknote_lab.errors import InputError
 from banknote_lab.tables.cells import LABEL_NAMES
 from banknote_lab.tables.columns.classes import Classes, read_classes, why_not_label
@@ -15,10 +18,13 @@ _OUTCOMES = LABEL_NAMES - {"y"} | {
     *("result", "response", "output", "diagnosis", "status", "decision", "classification"),
     *("churn", "churned", "exited", "attrition", "survived", "default", "fraud", "spam"),
     *("approved", "purchased", "admit", "genuine", "authentic", "counterfeit", "fake", "forged"),
+    *("death", "died", "mortality", "readmitted", "converted", "defaulted", "fraudulent"),
 }
 _KINDS = {"species", "variety", "cultivar", "digit", "genre", "kind", "type", "category"}
 _TRAITS = {"sex", "gender", "male", "female", "sexe", "sexo", "geschlecht"}
 _TRAITS |= {"marital", "smoking", "employment"}
+_WELL_APART = 0.4
+"""The share of a typical column's variance that lies between classes. Iris has 0.8, wine 0.5."""
 
 
 class LabelNeeded(InputError):
@@ -55,6 +61,14 @@ def _names_kinds(classes: Classes) -> bool:
 
 def _repeats(column: Profile) -> bool:
     return column.sample.nunique() <= max(FEW_VALUES, len(column.sample) / 2)
+
+
+def _spread_between(classes: Classes, column: Profile) -> float:
+    """The share of a column's variance that the classes account for, beyond chance."""
+    step = len(classes.values) // 5_000 | 1
+    ranks = pd.Series(column.numbers.values[::step]).rank()
+    groups = ranks.groupby(classes.values[::step], observed=True)
+    return float(1 - groups.var().mean() / ranks.var()) if ranks.var() > 0 else 0.0
 
 
 def _ranked(columns: list[Profile]) -> list[Classes]:
@@ -117,7 +131,8 @@ def _refuse_unfit_label(found: Candidates) -> None:
     for column in columns:
         # A `y` beside an `x` is a coordinate.
         is_meant = _has_label_name(column) and (column.words != ["y"] or column is last)
-        if is_meant or column is last or " ".join(column.words) in _OUTCOMES:
+        # An export is often filtered to one `status`.
+        if is_meant or column is last or " ".join(column.words) in _OUTCOMES - {"status"}:
             classes = read_classes(column)
             has_one = classes is not None and len(classes.sizes) == 1
             spared = column is not last and found.last in found.outcomes
@@ -145,6 +160,18 @@ def _named_like_an_outcome(found: Candidates) -> LabelChoice | None:
     return LabelChoice(found.outcomes[0], "its name suggests it", is_guess=True)
 
 
+def _sets_the_numbers_apart(found: Candidates) -> LabelChoice | None:
+    """Measurements with their kind at one end, as in iris and wine, whatever it is called."""
+    if len(found.ranked) != 1 or (only := found.ranked[0]) not in (found.first, found.last):
+        return None
+    others = [column for column in found.used if column is not only.column]
+    if only.is_binary or len(others) < 3 or not all(column.is_numeric for column in others):
+        return None
+    if np.median([_spread_between(only, column) for column in others[:50]]) < _WELL_APART:
+        return None
+    return LabelChoice(only, "it alone has classes, and the numbers differ by them", is_guess=True)
+
+
 def _last_with_many_classes(found: Candidates) -> LabelChoice | None:
     """Rows to classify often end in a category too, so coming last is not enough."""
     if not (last := found.last):
@@ -159,11 +186,15 @@ def _last_with_many_classes(found: Candidates) -> LabelChoice | None:
     raise found.question()
 
 
-def _first_with_two_values(found: Candidates) -> LabelChoice | None:
-    """A lone flag amid the columns is as likely a feature, in a table that has no classes."""
-    if not found.first or found.binary != [found.first] or found.named:
+def _alone_with_two_values(found: Candidates) -> LabelChoice | None:
+    """A 0 or 1 amid the columns is as likely a feature, in a table that has no classes."""
+    if len(found.binary) != 1 or found.named:
         return None
-    return LabelChoice(found.first, "it comes first, and alone has two values", is_guess=True)
+    if (only := found.binary[0]) is found.first:
+        return LabelChoice(only, "it comes first, and alone has two values", is_guess=True)
+    if found.ranked == [only] and not only.column.is_numeric:
+        return LabelChoice(only, "no other column has classes", is_guess=True)
+    return None
 
 
 _RULES = (
@@ -171,8 +202,9 @@ _RULES = (
     _refuse_unfit_label,
     _last_with_two_values,
     _named_like_an_outcome,
+    _sets_the_numbers_apart,
     _last_with_many_classes,
-    _first_with_two_values,
+    _alone_with_two_values,
 )
 """The first rule that chooses, or asks, decides."""
 

@@ -65,7 +65,7 @@ def _of_categories(
     column: Profile, feature: pd.Series, lines: NDArray[np.int64]
 ) -> Iterator[Observation]:
     if (kinds := len(feature.cat.categories)) > MAX_CATEGORIES:
-        yield "many categories", f"has {kinds:,} categories, and only the commonest get an input each"
+        yield "many categories", f"has {kinds:,} categories, and the rarer share one input"
     if column.blank_is_category:
         blanks = f"{count(column.blanks.sum(), 'row')} ({on_lines(lines[column.blanks])})"
         yield "telling blanks", f"is blank in {blanks}, which count as the category {BLANK}"

@@ -41,10 +41,18 @@ def _fit(lines: list[str], separator: str) -> float:
     return len(regular) / len(rows) + merit / max(sum(map(len, cells)), 1)
 
 
+def _is_even(lines: list[str], separator: str) -> bool:
+    return len({len(row) for row, _ in split_rows(lines, separator) if any(row)}) == 1
+
+
 def find_separator(lines: list[str]) -> str:
     text = "".join(lines)
     present = (s for s in SEPARATORS if s in text or (s == " " and "\t" in text))
     fits = {separator: _fit(lines, separator) for separator in present}
+    # Spaces stand in for tabs too, and would win by cutting `12 kg` into a number and a word.
+    tabs = fits.get("\t", -1)
+    if tabs >= 0.98 or (tabs > -1 and _is_even(lines, "\t") and not _is_even(lines, " ")):
+        del fits[" "]
     best = max(fits.values(), default=-1)
     return "," if best == -1 else next(s for s, fit in fits.items() if fit >= best - 0.02)
 

@@ -51,6 +51,8 @@ class Table:
     """What the file itself says of its columns."""
     corrections: Layout = _FIND_OUT
     """The parts of `layout` that were given, and not found out."""
+    index: tuple[pd.Series, ...] = ()
+    """The levels of a DataFrame's index that have a name or hold dates."""
 
 
 def unique_names(names: list[str]) -> list[str]:
@@ -208,6 +210,12 @@ def open_table(
     return table
 
 
+def _as_in_a_file(cells: pd.Series) -> pd.Series:
+    if cells.dtype.kind in "fiubmM" or isinstance(cells.dtype, pd.StringDtype):
+        return cells
+    return cells.astype(object).map(cell_text, na_action="ignore").astype("str")
+
+
 def table_of_frame(frame: pd.DataFrame, decimal: str | None = None) -> Table:
     """A copy of a frame from elsewhere, with the names and types that a file's would have."""
     rows, width = frame.shape
@@ -218,14 +226,22 @@ def table_of_frame(frame: pd.DataFrame, decimal: str | None = None) -> Table:
     with Claim() as claim:
         claim.cover(rows=rows, columns=width)
         for name, (_, cells) in zip(names, frame.reset_index(drop=True).items(), strict=True):
-            if cells.dtype.kind not in "fiubmM" and not isinstance(cells.dtype, pd.StringDtype):
-                cells = cells.astype(object).map(cell_text, na_action="ignore").astype("str")
-            columns[name] = cells
+            columns[name] = _as_in_a_file(cells)
         copy = pd.DataFrame(columns, copy=True)
     set_decimal_mark(copy, DecimalMark(decimal, "stated") if decimal else decimal_mark_of(frame))
     layout = Layout(header=frame.attrs.get("header", named))
     lines, unsplit = 1 + np.arange(rows), np.zeros(rows, bool)
-    return Table(copy, layout, (), "table", [], lines, unsplit, corrections=Layout(decimal=decimal))
+    table = Table(copy, layout, (), "table", [], lines, unsplit)
+    return replace(table, corrections=Layout(decimal=decimal), index=index_levels(frame))
+
+
+def index_levels(frame: pd.DataFrame) -> tuple[pd.Series, ...]:
+    levels = map(frame.index.get_level_values, range(frame.index.nlevels))
+    return tuple(
+        _as_in_a_file(pd.Series(level.array, name=tidy(str(level.name or "index"))))
+        for level in levels
+        if level.name or isinstance(level, pd.DatetimeIndex | pd.PeriodIndex)
+    )
 
 
 def sheet_names(source: Source) -> tuple[str, ...]:

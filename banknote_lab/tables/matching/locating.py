@@ -29,10 +29,22 @@ from banknote_lab.tables.schema import Column, Feature, Schema
 _JUDGED_ROWS = 1_000
 
 
+def _had_no_header(schema: Schema) -> bool:
+    return all(feature.name == position_name(feature.position) for feature in schema.features)
+
+
+def _headers(frame: pd.DataFrame, schema: Schema) -> list[str]:
+    """pandas numbers nameless columns from 0, and they keep their numbers when they are moved."""
+    names = frame.columns
+    if names.dtype.kind == "i" and not names.is_monotonic_increasing and _had_no_header(schema):
+        return list(map(position_name, names))
+    return list(map(str, names))
+
+
 def _by_name(frame: pd.DataFrame, needed: Sequence[Column], schema: Schema) -> Places:
     """The place of each column that the frame has. A closer spelling wins over a looser one."""
     found: Places = {}
-    free = dict(enumerate(map(str, frame.columns)))
+    free = dict(enumerate(_headers(frame, schema)))
     # The training file's header decides, even if it put a feature's name over another's values.
     as_trained = {feature.header for feature in schema.features} <= set(free.values())
     fields = ("header", "name") if as_trained else ("name", "header")
@@ -100,8 +112,8 @@ def _goes_by_position(frame: pd.DataFrame, schema: Schema, named: bool) -> bool:
     """`named` says whether names alone find all that is needed."""
     if is_headerless(frame):
         return frame.attrs.get("header") is False or not named
-    unnamed = all(f.name == position_name(f.position) for f in schema.features)
-    return unnamed and not any(re.match(r"column \d", name_key(name)) for name in frame.columns)
+    counted = any(re.match(r"column \d", name_key(name)) for name in _headers(frame, schema))
+    return _had_no_header(schema) and not counted
 
 
 def _check_first_line(frame: pd.DataFrame, schema: Schema) -> None:

@@ -114,3 +114,39 @@ def test_a_class_that_says_nothing_alone_is_worded_with_its_label():
 def test_a_class_with_too_few_rows_to_be_positive_is_refused():
     with pytest.raises(InputError, match='"c" has only 2 rows'):
         read_dataset(table(label=["a", "b"] * 29 + ["c"]), positive="c")
+
+
+@pytest.mark.parametrize("header", [True, False])
+@pytest.mark.parametrize("place", [0, 3])
+def test_kinds_that_set_the_numbers_apart_are_the_label_under_any_name(csv, header, place):
+    kinds, noise = np.resize([1, 2, 3], 120), np.random.default_rng(0).normal(size=(120, 3))
+
+    def with_gap_of(gap):
+        frame = pd.DataFrame((noise + gap * kinds[:, None]).round(3), columns=["p", "q", "r"])
+        frame.insert(place, "flower", kinds)
+        return csv(frame, header=header)
+
+    assert read_dataset(with_gap_of(2)).labels.tolist() == list(map(str, kinds))
+    with pytest.raises(LabelNeeded):
+        read_dataset(with_gap_of(0.3))
+
+
+def test_the_only_column_of_words_is_the_label_wherever_it_stands():
+    assert read_dataset(table(sick=["yes", "no"], price=np.arange(120) / 7)).labels.name == "sick"
+
+
+def test_a_table_filtered_to_one_status_keeps_its_label():
+    assert read_dataset(table(status=["active"], won=["yes", "no"])).labels.name == "won"
+
+
+def test_a_frame_s_numbered_columns_are_named_by_their_numbers():
+    frame = table(kind=list("abc"), shelf=[1, 2]).set_axis(range(4), axis=1)
+    dataset = read_dataset(frame, 2, roles={3: "category"})
+    assert dataset.classes == ("a", "b", "c")
+    assert dataset.features["column 4"].dtype == "category"
+
+
+def test_a_word_that_was_taken_for_no_label_is_named():
+    notes = read_dataset(table(label=["Europe", "Asia", "NA"])).notes
+    assert notes[0].startswith("Left out 40 rows without a label")
+    assert notes[1] == '"NA" counts as no label. If it is a class, rename it.'

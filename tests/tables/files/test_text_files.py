@@ -202,3 +202,13 @@ def test_floats_are_correctly_rounded_in_every_layout(csv):
     for options in ({}, {"sep": ";", "decimal": ","}, {"sep": " "}):
         for ending in (b"", b"End\n"):
             assert (read_table(csv(frame, **options) + ending).to_numpy() == values).all()
+
+
+@pytest.mark.parametrize("separator", ["\t", ";", ",", "|"])
+@pytest.mark.parametrize("written", ["4{:03}.5 kg", "4{:03}.5 €", "4 {:03}.5"])
+def test_a_space_within_every_cell_of_a_column_separates_nothing(separator, written):
+    rows = [(written.format(n * 37 % 101), str(20 + n % 7), "ab"[n % 2]) for n in range(300)]
+    text = "\n".join(map(separator.join, [("load", "age", "label"), *rows]))
+    features = read_dataset(text.encode()).features
+    assert list(features) == ["load", "age"]
+    assert features["load"][1] == 4037.5

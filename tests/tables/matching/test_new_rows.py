@@ -151,3 +151,13 @@ def test_renamed_copies_of_the_banknotes_match(notes, csv):
 def test_only_a_frame_or_a_file_can_be_matched(thing):
     with pytest.raises(InputError, match="Cannot read a table from"):
         match_rows(thing, bundled_dataset().schema, NOTE_NAMES)
+
+
+@pytest.mark.parametrize("order", [[0, 1, 2], [1, 0, 2], [3, 2, 1, 0]])
+def test_a_frame_s_numbered_columns_keep_their_meaning_when_moved(order):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 3)))
+    frame[3] = ["a", "b"] * 20
+    dataset = read_dataset(frame)
+    pd.testing.assert_frame_equal(
+        match_rows(frame[order], dataset.schema).features, dataset.features
+    )
