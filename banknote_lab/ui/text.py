@@ -2,9 +2,9 @@
 
 import re
 
-# Words and numbers, with only such punctuation as Markdown, links and emoji codes cannot use.
+# Words, numbers and file names, with no punctuation that Markdown, a link or an emoji code uses.
 _HARMLESS = re.compile(
-    r"""[("“'‘]*[-−+]?[^\W_]+(?:(?:[-_'’/]|(?<=\d)[.,](?=\d)|(?<=e)\+)[^\W_]+)*"""
+    r"""(?!.*(?i:www)\.)[("“'‘]*[-−+]?[^\W_]+(?:(?:[-_'’/.]|(?<=\d),(?=\d)|(?<=e)\+)[^\W_]+)*"""
     r"""%?[)"”'’]*[.,;:?…]?|[=×·–]"""
 )
 _LIST_MARKER = re.compile(r"\d+[.)]")
