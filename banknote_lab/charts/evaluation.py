@@ -105,7 +105,6 @@ def _trade_off(
     along: Callable[[Curve], tuple[Floats, Floats]],
     now: Callable[[TwoClassTally], tuple[float, float]],
     guess: tuple[float, float] = (0, 1),
-    guess_name: str = "Guessing",
 ) -> go.Figure:
     """A line for each class against the rest, with a dot where the model's answers put it."""
     curves = run.ranking.curves
@@ -116,7 +115,7 @@ def _trade_off(
     ]
     x, y = np.array([now(run.test.against_the_rest(place)) for place in drawn]).T
     dots = style.dots(x, y, "As it answers", size=11, color=list(map(style.class_colour, drawn)))
-    guessing = style.line([0, 1], guess, guess_name, style.GREY, "dash", hoverinfo="skip")
+    guessing = style.line([0, 1], guess, "Guessing", style.GREY, "dash", hoverinfo="skip")
     note = f"The {len(drawn)} of {len(curves)} classes with the lowest AUC are drawn."
     return style.figure(
         [*lines, guessing, dots | {"showlegend": False}],
@@ -136,13 +135,13 @@ def roc_curve(run: Run) -> go.Figure:
 
 def precision_recall_curve(run: Run) -> go.Figure:
     shares = [curve.found[-1] / curve.called[-1] for curve in run.ranking.curves.values()]
+    # Of many classes, guessing is drawn at their average. A longer name would swell the legend.
     return _trade_off(
         run,
         ("Recall", "Precision"),
         lambda curve: (curve.recall, curve.precision),
         lambda tally: (tally.recall, tally.precision),
         (float(np.mean(shares)),) * 2,
-        "Guessing" + ", on average" * run.task.averages_classes,
     )
 
 
@@ -171,7 +170,7 @@ def calibration_plot(run: Run) -> go.Figure:
 
 
 def ranked_bars(names: list[str], bars: Trace, title: str, note: str, **x: object) -> go.Figure:
-    """Horizontal bars, the first at the top."""
+    """Horizontal bars, the first at the top. A name may have several lines."""
     bars = bars | {"type": "bar", "orientation": "h", "y": list(range(len(names)))}
     return style.figure(
         [bars],

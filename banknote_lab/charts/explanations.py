@@ -11,6 +11,7 @@ from banknote_lab.models.encoding import Values
 from banknote_lab.models.model import Model
 
 MAX_PUSHES = 8
+MAX_ON_ONE_LINE = 20
 WHAT_IF_CLASSES = 4
 
 
@@ -21,7 +22,8 @@ def push_bars(model: Model, row: Values, shapley: Shapley) -> go.Figure:
     for index in shown:
         feature = model.encoder.inputs[index]
         value = "missing" if np.isnan(row[index]) else feature.text(row[index])
-        names.append(f"{feature.name} = {value}")
+        gap = " " if len(feature.name + value) <= MAX_ON_ONE_LINE else "\n"
+        names.append(f"{feature.name}{gap}= {value}")
     if len(rest):
         names.append(f"the other {len(rest)}")
         pushes.append(shapley.pushes[rest].sum())

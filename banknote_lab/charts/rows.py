@@ -17,8 +17,6 @@ from banknote_lab.tables.dataset import Dataset
 
 BINS = 40
 FEW_VALUES = 10
-TABLE_POINTS = 400
-"""Each is an element that the browser lays out, and more would show no more."""
 MOST_SERIES, MOST_OVERLAID = len(style.CLASS_COLOURS), 3
 PALE = "#b9bec4"
 
@@ -129,7 +127,7 @@ def scatter(
 def table_scatter(dataset: Dataset, pair: Sequence[str], test: Rows | None = None) -> go.Figure:
     """With `test`, those rows get a ring."""
     rows = np.arange(len(dataset.features), dtype=np.int32)
-    shown = sample_rows(rows, dataset.codes, TABLE_POINTS)
+    shown = sample_rows(rows, dataset.codes, style.SAMPLE_POINTS)
     features = list(Encoder.learn(dataset.features[list(pair)], shown, "none").inputs)
     numbers = dataset.features.iloc[shown][list(pair)].select_dtypes("number")
     coarse = [str(name) for name in numbers if _few_and_whole(numbers[name].dropna().to_numpy())]

@@ -1,6 +1,5 @@
 """Which rows train the model and which test it."""
 
-import math
 from html import escape
 from typing import Any, NamedTuple
 
@@ -9,6 +8,7 @@ import plotly.graph_objects as go
 from numpy.typing import NDArray
 
 from banknote_lab.charts import style
+from banknote_lab.runs.separate_test import row_name
 from banknote_lab.runs.splits import Rows, Split
 from banknote_lab.runs.splits.parts import class_counts
 from banknote_lab.runs.splits.relations import relations_of
@@ -116,9 +116,9 @@ def split_picture(dataset: Dataset, split: Split) -> str:
 def _by_row(dataset: Dataset, split: Split) -> Bars:
     rows = len(dataset.codes)
     # No bar lies across the start of a test file.
-    bar = (np.arange(rows) - (dataset.test_from or 0)) // math.ceil(rows / _BARS)
-    bar -= bar[0]
-    names = [f"From row {first + 1:,}" for first in np.unique(bar, return_index=True)[1]]
+    stretch = (np.arange(rows) - (dataset.test_from or 0)) * _BARS // rows
+    _, firsts, bar, _ = np.unique_all(stretch)
+    names = [f"{row_name(dataset, first)} onwards" for first in firsts]
     title = "The table's rows, in order" + ", and then the test file's" * (split.kind == "file")
     return bar, names, title, ""
 
@@ -137,7 +137,7 @@ def _by_group(dataset: Dataset, split: Split) -> Bars:
     if split.column is None:
         return (
             bar[group],
-            [f"Row {row + 1:,}" for row in firsts[drawn]],
+            [row_name(dataset, row) for row in firsts[drawn]],
             "One bar for each row and its copies",
             note,
         )

@@ -66,7 +66,8 @@ def axis(title: str, **options: Any) -> dict[str, Any]:
 
 def named_ticks(names: Sequence[str]) -> dict[str, Any]:
     """For an axis that places these names at 0, 1, 2 and so on."""
-    return {"tickvals": list(range(len(names))), "ticktext": [text(name, 28) for name in names]}
+    ticks = ["<br>".join(text(line, 28) for line in name.split("\n", 1)) for name in names]
+    return {"tickvals": list(range(len(names))), "ticktext": ticks}
 
 
 def line(x: Any, y: Any, name: str, colour: str, dash: str = "solid", **options: Any) -> Trace:

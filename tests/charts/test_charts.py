@@ -10,7 +10,7 @@ from banknote_lab.analysis.plane import Plane
 from banknote_lab.charts import evaluation, style
 from banknote_lab.charts.costs import cost_curves
 from banknote_lab.charts.explanations import push_bars, what_if_curve
-from banknote_lab.charts.rows import TABLE_POINTS, distribution, table_scatter
+from banknote_lab.charts.rows import distribution, table_scatter
 from banknote_lab.charts.surface import decision_surface
 
 
@@ -30,7 +30,7 @@ def test_a_large_scatter_is_thinned_and_says_so(banknotes):
         labels=pd.concat([banknotes.labels] * 10, ignore_index=True),
     )
     figure = table_scatter(large, ("variance", "skewness"))
-    assert sum(len(trace.x) for trace in figure.data) == TABLE_POINTS
+    assert sum(len(trace.x) for trace in figure.data) == style.SAMPLE_POINTS
     assert "13,720" in figure.layout.meta["note"]
 
 
@@ -103,3 +103,13 @@ def test_explanations_are_of_the_class_answered(plants_run):
     assert title.endswith(f"{model.classes[chances.argmax()]} →")
     *lines, star = what_if_curve(model, row, 0).data
     assert (tuple(line.name for line in lines), star.y[0]) == (model.classes, chances.max())
+
+
+def test_a_long_name_and_its_value_get_a_line_each(loans_run):
+    model = loans_run.model
+    first, *others = model.encoder.inputs
+    inputs = (first.model_copy(update={"name": "InternetServiceProvider"}), *others)
+    row = np.array(model.encoder.fills)
+    renamed = replace(model, encoder=model.encoder.model_copy(update={"inputs": inputs}))
+    ticks = push_bars(renamed, row, shapley(loans_run, row)).layout.yaxis.ticktext
+    assert f"InternetServiceProvider<br>= {first.text(row[0])}" in ticks

@@ -35,6 +35,7 @@ def test_a_random_split_tests_rows_from_all_over_the_table(visits):
     split, _, train, test = drawn(visits, split="random")
     assert (train.sum(), test.sum()) == (len(split.train), len(split.test))
     assert (train * test).all()
+    assert np.ptp(train + test) == 1
 
 
 def test_a_group_is_a_bar_of_one_colour_and_its_name_stays_text(visits):
