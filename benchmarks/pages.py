@@ -14,7 +14,7 @@ from pathlib import Path
 
 from playwright.sync_api import Browser, Locator
 
-from banknote_lab.ui.state.links import TABS
+from banknote_lab.ui.state.view import TABS
 from benchmarks.driver import APP, IDLE, ROOT, STREAMLIT, Visitor, chromium, serve
 from benchmarks.samples import write_table
 from benchmarks.timing import describe_machine, format_seconds, print_table, verdict

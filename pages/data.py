@@ -11,6 +11,8 @@ if dataset is None:
     if session.model:
         st.info("A model file holds no rows. A table picked here takes the place of that model.")
     st.stop()
+if session.awaits_upload:  # Another table's charts would pass for the file's.
+    st.stop()
 
 charts, choices = st.columns([3, 2], gap="medium")
 with charts:

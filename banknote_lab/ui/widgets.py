@@ -1,7 +1,7 @@
 """Pieces that several pages use."""
 
 import re
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -20,8 +20,8 @@ from banknote_lab.tables.dataset import Dataset
 from banknote_lab.tables.export import to_csv
 from banknote_lab.ui.binding import bound, select, view
 from banknote_lab.ui.state.jobs import Job
-from banknote_lab.ui.state.links import TABS
 from banknote_lab.ui.state.session import Session
+from banknote_lab.ui.state.view import TABS
 from banknote_lab.ui.text import plain
 
 POLL_SECONDS = 0.4
@@ -86,7 +86,12 @@ def diagnosis(found: Diagnosis | None, session: Session | None = None) -> None:
 def score_card(score: Score) -> None:
     with st.container(border=True, gap="xxsmall", height="stretch"):
         st.metric(score.name, score.value, help=plain(score.meaning))
-        st.caption(plain(score.detail).replace(" right, ", " right  \n"))
+        st.caption(_unbroken(plain(score.detail)).replace(" right, ", " right  \n"))
+
+
+def _unbroken(words: str) -> str:
+    """A range stays on one line."""
+    return words.replace("% to ", "%\N{NO-BREAK SPACE}to\N{NO-BREAK SPACE}")
 
 
 def plottable(session: Session, names: Sequence[str]) -> list[str]:
@@ -127,9 +132,22 @@ def csv_button(label: str, table: Callable[[], pd.DataFrame], file_name: str) ->
     )
 
 
-def probability_column(label: str) -> Any:
-    """For a table's column of probabilities, which stay numbers so that they sort as such."""
-    return st.column_config.NumberColumn(label, format="percent", step=0.0001)
+def number_table(
+    table: pd.DataFrame,
+    formats: Mapping[str, str],
+    labels: Mapping[str, str] | None = None,
+    column_config: Mapping[str, Any] | None = None,
+    **more: Any,
+) -> None:
+    """The columns with `formats` stay numbers, so that they sort as such, of four decimals."""
+    numbers = {
+        name: st.column_config.NumberColumn((labels or {}).get(name), format=pattern, step=0.0001)
+        for name, pattern in formats.items()
+    }
+    rounded = table.round(dict.fromkeys(formats, 4))  # Streamlit would cut the digits off.
+    st.dataframe(
+        rounded, hide_index=True, column_config={**numbers, **(column_config or {})}, **more
+    )
 
 
 def slice_caption(held: list[str]) -> None:

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from banknote_lab.ui.state.links import TABS
+from banknote_lab.ui.state.view import TABS
 
 
 def every_tab(visitor, group):

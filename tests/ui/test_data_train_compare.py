@@ -12,18 +12,16 @@ from banknote_lab.runs.splits import split_rows
 from banknote_lab.settings import SPLIT_FIELDS
 from banknote_lab.ui.panels.train import COMMON, MORE
 from banknote_lab.ui.state.uploads import Upload
-from tests.ui.test_true_claims import labelled, words
-from tests.ui.visits import DIVERGING, open_app, reread, settle, show, train_with, upload_to
-
-
-@pytest.fixture
-def app():
-    return open_app()
-
-
-@pytest.fixture
-def session(app):
-    return app.session_state.session
+from tests.ui.visits import (
+    DIVERGING,
+    labelled,
+    reread,
+    settle,
+    show,
+    train_with,
+    upload_to,
+    words,
+)
 
 
 def pick_split(app, kind):

@@ -6,7 +6,7 @@ import pytest
 
 from banknote_lab import Settings, read_dataset
 from banknote_lab.ui.shell import ICONS
-from banknote_lab.ui.state.links import TABS
+from banknote_lab.ui.state.view import TABS
 from tests.ui.visits import open_app, settle, show
 
 

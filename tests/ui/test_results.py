@@ -10,8 +10,7 @@ from banknote_lab import InputError, bundled_dataset, read_dataset
 from banknote_lab.runs.separate_test import with_test_file
 from banknote_lab.ui.state import recall
 from banknote_lab.ui.state.wishes import Wish
-from tests.ui.test_true_claims import labelled, words
-from tests.ui.visits import open_app, settle, show, train_with
+from tests.ui.visits import labelled, open_app, settle, show, train_with, words
 
 FIND = "Find this percentage of the rows of Lower"
 

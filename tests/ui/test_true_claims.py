@@ -1,6 +1,5 @@
 """What the pages say after a visitor has changed their mind."""
 
-import json
 import re
 
 import pytest
@@ -13,6 +12,8 @@ from banknote_lab.settings import PRESETS
 from banknote_lab.ui.state.wishes import Wish
 from tests.ui.visits import (
     DIVERGING,
+    chart,
+    labelled,
     open_app,
     reread,
     settle,
@@ -20,31 +21,8 @@ from tests.ui.visits import (
     train_preset,
     train_with,
     upload_to,
+    words,
 )
-
-
-@pytest.fixture
-def app():
-    return open_app()
-
-
-@pytest.fixture
-def session(app):
-    return app.session_state.session
-
-
-def words(app):
-    kinds = (app.markdown, app.caption, app.info, app.warning, app.error)
-    return " ".join(element.value for kind in kinds for element in kind)
-
-
-def chart(app):
-    return json.loads(app.get("plotly_chart")[0].proto.spec)
-
-
-def labelled(widgets, label):
-    [found] = [widget for widget in widgets if widget.label == label]
-    return found
 
 
 def test_a_wish_is_named_beside_the_next_runs_result(app, session):

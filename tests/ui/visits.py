@@ -1,5 +1,7 @@
 """A visitor's steps, without a browser."""
 
+import json
+
 from streamlit.testing.v1 import AppTest
 
 from banknote_lab.paths import APP_FOLDER
@@ -58,3 +60,17 @@ def show(app, page):
     assert not app.exception, (page, app.exception[0].message, app.exception[0].stack_trace)
     assert app.title[0].value == ("Banknote Lab" if page == "home" else page.title())
     return app
+
+
+def words(app):
+    kinds = (app.markdown, app.caption, app.info, app.warning, app.error)
+    return " ".join(element.value for kind in kinds for element in kind)
+
+
+def chart(app):
+    return json.loads(app.get("plotly_chart")[0].proto.spec)
+
+
+def labelled(widgets, label):
+    [found] = [widget for widget in widgets if widget.label == label]
+    return found

@@ -49,12 +49,7 @@ NUMBER_FORMATS = {
 
 
 def _table(table: pd.DataFrame) -> None:
-    formats = {
-        name: st.column_config.NumberColumn(format=pattern, step=0.0001)
-        for name, pattern in NUMBER_FORMATS.items()
-    }
-    used = table.loc[:, (table != "").any()].round(4)  # The columns would cut digits off.
-    st.dataframe(used, hide_index=True, column_config=formats, placeholder="–")
+    widgets.number_table(table.loc[:, (table != "").any()], NUMBER_FORMATS, placeholder="–")
     if "Threshold" in table:
         st.caption("Each run is counted at its own threshold. AUC and log loss depend on none.")
 
@@ -161,7 +156,7 @@ def sweep_panel(session: Session, run: Run) -> None:
     _overlay(session, named)
     _table(comparison_table(named, swept[0]).drop(columns=title(name), errors="ignore"))
     st.caption("The best has the lowest log loss on the test rows, which flatters it a little.")
-    logged = {label: session.runs.find(session.table, each.key) for label, each in named.items()}
+    logged = {label: session.runs.find_alike(session.table, it) for label, it in named.items()}
     _pick_current(session, {label: each for label, each in logged.items() if each}, "current-swept")
 
 

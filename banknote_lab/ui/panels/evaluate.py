@@ -91,15 +91,15 @@ def mistakes(session: Session, run: Run) -> None:
     called = np.array(task.classes)[task.decide(chances)]
     extra = {"Called": called, "Probability": task.quoted_chance(chances), "Form": "Open"}
     table = widgets.row_table(run.dataset, rows, run.model.encoder.names, **extra)
-    st.dataframe(
+    widgets.number_table(
         table,
-        hide_index=True,
+        {"Probability": "percent"},
+        {"Probability": f"Probability of {task.quoted_name}"},
         column_order=["Form", *table.columns.drop("Form")],
         column_config={
             "Form": st.column_config.ButtonColumn(
                 "", width="small", alignment="left", type="primary", key="open-mistake"
             ),
-            "Probability": widgets.probability_column(f"Probability of {task.quoted_name}"),
         },
     )
     wrong = run.test.total - run.test.correct

@@ -22,11 +22,12 @@ def _pushes(session: Session, run: Run, row: Values) -> None:
     widgets.chart(
         session, "Each feature's push", lambda: push_bars(run.model, row, found), row.tobytes()
     )
-    method = "exact" if found.exact else "estimated from random orders"
+    name = plain(run.task.worded[explained_class(run.model, row)])
     st.caption(
-        f"{found.background_rows:,} training rows average {phrases.chance(found.base)} "
-        f"{plain(run.task.worded[explained_class(run.model, row)])}. The pushes lead from there to "
-        f"{phrases.chance(found.base + found.pushes.sum())}. They are Shapley values, {method}."
+        f"Each bar is one feature's push. Together they move the probability of {name} from "
+        f"{phrases.chance(found.base)}, the average of {found.background_rows:,} training rows, to "
+        f"{phrases.chance(found.base + found.pushes.sum())}. They are "
+        f"{'exact' if found.exact else 'estimated'} Shapley values."
     )
 
 

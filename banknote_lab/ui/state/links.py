@@ -3,9 +3,9 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
-from typing import Any, Literal
+from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from banknote_lab.errors import InputError
 from banknote_lab.runs.run import Run
@@ -20,6 +20,7 @@ from banknote_lab.settings import (
 from banknote_lab.tables.bundled import BUNDLED, bundled_dataset
 from banknote_lab.tables.dataset import Dataset
 from banknote_lab.tables.numerals import is_number
+from banknote_lab.ui.state.view import TABS, View
 from banknote_lab.ui.state.wishes import Wish
 
 VERSION = "2"
@@ -32,51 +33,6 @@ LEFT_OUT_OF_VERSION_1 = Settings(**AS_IN_VERSION_1 | {"layers": (64,), "scaling"
 OTHER_RUN = "run."
 SANDBOX = "inside."
 """Starts the names of the parameters that the live picture writes and checks by itself."""
-
-TABS = {
-    "data": {
-        "scatter": "Two features",
-        "distributions": "Distributions",
-        "sizes": "Class sizes",
-        "rows": "Preview",
-    },
-    "evaluate": {
-        "scores": "Scores",
-        "curves": "Curves",
-        "mistakes": "Mistakes",
-        "surface": "Surface",
-        "importance": "Importance",
-        "calibration": "Calibration",
-    },
-    "classify": {"form": "One at a time", "file": "A whole file", "model": "Model file"},
-    "why": {"pushes": "Why", "what-if": "What if", "where": "Where", "similar": "Similar"},
-    "compare": {
-        "runs": "Your runs",
-        "sweep": "Sweep a setting",
-        "folds": "Cross-validate",
-        "tune": "Find good settings",
-    },
-    "inside": {"play": "Watch it learn", "units": "What each unit sees", "step": "One step"},
-}
-
-
-class View(BaseModel):
-    """What is on show, beyond the run. None of it affects training."""
-
-    model_config = ConfigDict(validate_assignment=True, extra="forbid", allow_inf_nan=False)
-
-    log_scale: bool = False
-    curves: Literal["training", "test"] = "training"
-    x: str | None = None
-    y: str | None = None
-    vary: str | None = None
-    mark_test: bool = False
-    sweep: Literal["learning_rate", "layers", "penalty", "solver", "members", "bins"] | None = None
-    # Inside's place in a version 1 link. Later links give it among the sandbox's parameters.
-    row: int | None = Field(None, ge=1)
-    step: Literal["forward", "cost", "backward", "update"] = "forward"
-    epoch: int = Field(0, ge=0)
-    unit: int | None = Field(None, ge=1)
 
 
 class _Generated(BaseModel):

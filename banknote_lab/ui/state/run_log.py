@@ -61,6 +61,12 @@ class RunLog:
     def find(self, table: Workspace, key: str) -> LoggedRun | None:
         return next((each for each in self if each.table is table and each.run.key == key), None)
 
+    def find_alike(self, table: Workspace, run: Run) -> LoggedRun | None:
+        """The same run, though it may have left to `auto` what this one spells out."""
+        alike = run.dataset.digest, run.resolved
+        own = (each for each in self if each.table is table)
+        return next((it for it in own if (it.run.dataset.digest, it.run.resolved) == alike), None)
+
     def remove(self, number: int) -> None:
         self._entries.pop(number, None)
 

@@ -15,12 +15,13 @@ from banknote_lab.settings import Settings
 from banknote_lab.tables.bundled import bundled_dataset
 from banknote_lab.tables.dataset import Dataset
 from banknote_lab.ui.state.jobs import Job, Jobs
-from banknote_lab.ui.state.links import Link, View
+from banknote_lab.ui.state.links import Link
 from banknote_lab.ui.state.recall import seek_recall
 from banknote_lab.ui.state.run_log import LoggedRun, RunLog
 from banknote_lab.ui.state.sharing import Awaited, link_to
 from banknote_lab.ui.state.stores import SHARED_RUNS, Store, cached_train
 from banknote_lab.ui.state.uploads import Upload
+from banknote_lab.ui.state.view import View
 from banknote_lab.ui.state.wishes import Wish
 from banknote_lab.ui.state.workspace import Outcome, Workspace
 
@@ -100,6 +101,11 @@ class Session:
     @property
     def awaited_here(self) -> Awaited | None:
         return self.awaited if self.awaited and self.awaited.table is self.table else None
+
+    @property
+    def awaits_upload(self) -> bool:
+        """Whether Data is at a file of the visitor's that has yet to become the table on show."""
+        return self.wants_upload or bool(self.incoming and self.table.source == "upload")
 
     @property
     def has_files(self) -> bool:
@@ -239,7 +245,7 @@ class Session:
 
         def log(job: Job) -> None:
             for run in job.result or ():
-                if self.runs.find(table, run.key) is None:
+                if self.runs.find_alike(table, run) is None:
                     self.runs.add(run, table)
 
         work = partial(sweep, partial(cached_train, dataset), variants)
@@ -287,6 +293,11 @@ class Session:
             table.settings, table.linked = link.resolved, replace(link, settings=link.resolved)
             self.train()
             return
+        earlier = self.runs.find(table, run.key)
+        if earlier and earlier.run.train_costs is not run.train_costs:
+            # A run stopped at epoch N has the key of a run of N epochs, but not its weights.
+            self._memo.clear()
+            self.jobs.cancel("importance", "recall")
         entry = self.runs.add(run.on(table.dataset), table, asked)
         entry.timed_out = timed_out
         table.last_outcome = replace(outcome, diverged=entry.run if run.diverged else None)

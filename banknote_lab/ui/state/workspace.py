@@ -12,8 +12,9 @@ from banknote_lab.runs.separate_test import with_test_file
 from banknote_lab.settings import SPLIT_FIELDS, STOPPING_FIELDS, Settings, with_text
 from banknote_lab.tables.dataset import Dataset
 from banknote_lab.ui.state.form import Form
-from banknote_lab.ui.state.links import Link, View
+from banknote_lab.ui.state.links import Link
 from banknote_lab.ui.state.uploads import Upload
+from banknote_lab.ui.state.view import View
 from banknote_lab.ui.state.wishes import Wish
 
 SWAYING_THE_SOLVER = {"solver", "layers", "members", "bins", "terms", "features", *STOPPING_FIELDS}
@@ -110,7 +111,10 @@ class Workspace:
         try:
             self.settings = with_text(self.settings, name, text)
         except InputError as error:
-            self.refused[name] = (text, str(error))
+            if text.strip():
+                self.refused[name] = (text, str(error))
+            else:  # A field that is cleared goes back to its default.
+                self.settings = self.settings.changed(**{name: getattr(Settings(), name)})
         # A disabled field cannot be corrected, so its fault must not hold up training.
         for ignored in self.ignored_settings(run):
             self.refused.pop(ignored, None)

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 from banknote_lab import Settings, bundled_dataset
 from banknote_lab.settings import AUTO_FIELDS, to_text
-from banknote_lab.ui.state.links import Link, View, read_link
+from banknote_lab.ui.state.links import Link, read_link
 from banknote_lab.ui.state.session import Session
+from banknote_lab.ui.state.view import View
 from banknote_lab.ui.state.wishes import Wish
 from tests.ui.visits import settle, visit
 
