@@ -8,7 +8,7 @@ import pandas as pd
 from pandas.api.extensions import ExtensionArray
 
 from banknote_lab.analysis.reasons import REASONS, reason_columns
-from banknote_lab.hosting.memory import hold, reserve
+from banknote_lab.hosting.memory import Claim, hold
 from banknote_lab.models.fingerprint import row_hashes
 from banknote_lab.models.model import Model, Verdicts
 from banknote_lab.models.phrases import percent
@@ -18,8 +18,10 @@ from banknote_lab.tables.matching.rows import MatchedRows
 from banknote_lab.tables.phrases import count, listed
 from banknote_lab.tables.reading import Source, Table
 
-REMARK_BYTES = 400
-"""A row's verdict, with the longest remark."""
+VERDICT_BYTES = 64
+"""A row's answer, its true label, and the masks and places that they are worked out with."""
+CLASS_BYTES = 16
+"""A probability is a float64 in its block, and again in the whole."""
 REASON_BYTES = 300
 """One reason, and the pieces that it is put together from."""
 FINGERPRINTED_ROWS = 50_000
@@ -46,13 +48,9 @@ def score_table(
 ) -> Scored:
     """`reasons` adds the three features that did most for or against each verdict."""
     rows, progress = model.read(source), progress or Progress()
-    # Each value and each probability is a float64.
-    per_row = REMARK_BYTES + 8 * (len(model.encoder.inputs) + 2 * len(model.classes))
-    per_row += reasons * REASONS * REASON_BYTES
-    with reserve(
-        len(rows.cells) * per_row, "Classifying this file", "Split it into smaller files."
-    ):
-        verdicts = model.judge(rows, progress)
+    with Claim("Classifying this file", "Split it into smaller files.") as claim:
+        claim.grow_to(len(rows.cells) * _row_bytes(model, reasons))
+        verdicts = model.judge(rows, progress, claim)
         because = reason_columns(model, rows.features, verdicts, progress) if reasons else {}
         added = _columns(verdicts, because, rows.cells.index)
         summary = [*_counts(verdicts), *_accuracy(model, rows, verdicts)]
@@ -63,6 +61,16 @@ def score_table(
     scored = Scored(table, list(added), rows.notes, summary, int((~verdicts.given).sum()))
     hold(scored, int(added.memory_usage(deep=True).sum()))
     return scored
+
+
+def _row_bytes(model: Model, reasons: bool) -> int:
+    """Without its remark. A class's name stands in two columns, and each value is a float64."""
+    names, values = (
+        2 * max(len(name.encode()) for name in model.classes),
+        8 * len(model.encoder.inputs),
+    )
+    plain = VERDICT_BYTES + CLASS_BYTES * len(model.classes) + names + values
+    return plain + reasons * (values + REASONS * REASON_BYTES)
 
 
 def _columns(

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from banknote_lab.errors import InputError
 from banknote_lab.hosting.limits import MAX_MODEL_BYTES
+from banknote_lab.hosting.memory import Claim
 from banknote_lab.models import withholding
 from banknote_lab.models.encoding import Encoder, Values
 from banknote_lab.models.familiarity import Familiarity
@@ -129,13 +130,18 @@ class Model:
         """Every row's probabilities, with no questions asked."""
         return np.concatenate([self._weigh(values[rows])[0] for rows in self._blocks(len(values))])
 
-    def judge(self, rows: MatchedRows, progress: Progress | None = None) -> Verdicts:
+    def judge(
+        self, rows: MatchedRows, progress: Progress | None = None, claim: Claim | None = None
+    ) -> Verdicts:
+        """A `claim` grows by the remarks, whose length is not known beforehand."""
         progress, count = progress or Progress(), len(rows.features)
         blocks = []
         for block in self._blocks(count):
             progress.advance(block.start / max(count, 1), "Classifying")
             progress.raise_if_stopped()
             blocks.append(self._judge_block(rows, block))
+            if claim:
+                claim.grow_to(claim.size + blocks[-1][2].nbytes)
         chances, withheld, remarks = zip(*blocks, strict=True)
         return Verdicts(self.task, np.vstack(chances), np.hstack(withheld), pd.concat(remarks))
 

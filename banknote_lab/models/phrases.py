@@ -20,7 +20,9 @@ def chance(probability: float) -> str:
 def decimal(number: float) -> str:
     if math.isnan(number):
         return "–"
-    return f"{number:.1e}" if 0 < number < 0.0005 else f"{number:.3f}"
+    if 0 < number < 0.0005:
+        return f"{number:.4f}" if number >= 0.0001 else "under 0.0001"
+    return f"{number:.3f}"
 
 
 def amount(number: float, digits: int = 6) -> str:

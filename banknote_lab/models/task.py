@@ -28,7 +28,8 @@ from banknote_lab.tables.phrases import count
 from banknote_lab.tables.schema import Schema
 
 RARE_SHARE = 0.2
-LOW_RECALL = 0.8
+LOW_RECALL, HIDDEN_GAP = 0.8, 0.1
+"""A recall is pointed out if it is this low, and lies this far below the accuracy."""
 CONTENDERS = 4
 
 
@@ -232,7 +233,7 @@ class TwoClasses(Task):
 
     def neglect(self, tally: Tally) -> str:
         search = tally.against_the_rest(1)
-        if not search.recall < LOW_RECALL:
+        if not search.recall < min(LOW_RECALL, tally.accuracy - HIDDEN_GAP):
             return ""
         return (
             f"It misses {search.missed:,} of {search.positives:,} {self.rows_of(1)}, though its "

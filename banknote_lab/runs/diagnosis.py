@@ -42,7 +42,8 @@ def _diverged(run: Run) -> Diagnosis | None:
     settings, costs = run.resolved, run.train_costs
     fate = "stopped being a number"
     if np.isfinite(costs).all():
-        fate = f"rose from {amount(costs[0], 3)} to as much as {amount(costs.max(), 3)}"
+        peak = f"as much as {amount(costs.max(), 3)}" if costs.max() <= 1e9 else "over a billion"
+        fate = f"rose from {amount(costs[0], 3)} to {peak}"
     remedy: dict[str, Any] = {}
     steps = []
     if settings.solver in SAFE_RATES:

@@ -2,8 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from banknote_lab import Model, read_table
+from banknote_lab import InputError, Model, read_table
 from banknote_lab.analysis.scoring import score_table
+from banknote_lab.hosting import memory
+from banknote_lab.hosting.limits import MEMORY_VARIABLE
 
 
 def test_many_classes_get_a_column_each(plants_run, plants_file):
@@ -40,3 +42,12 @@ def test_a_loaded_model_says_how_good_it_was(loans_run):
     model = Model.from_json(loans_run.model.with_threshold(0.2).to_json())
     said = model.scorecard.sentences(model.task)[0]
     assert f"at a threshold of 0.5, it got {loans_run.test.correct} of 120 right" in said
+
+
+def test_memory_is_claimed_only_for_the_remarks_that_are_made(recommended, monkeypatch):
+    notes = recommended.dataset.features.sample(60_000, replace=True, random_state=0)
+    memory.collect()
+    monkeypatch.setenv(MEMORY_VARIABLE, str(memory.in_use() // memory.MEGABYTE + 13))
+    assert score_table(recommended.model, notes).undecided == 0
+    with pytest.raises(InputError, match="Classifying this file needs"):
+        score_table(recommended.model, notes + 1000)

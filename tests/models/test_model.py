@@ -248,3 +248,13 @@ def test_any_one_wrong_value_is_refused_or_harmless(loans, version):
                 refused += 1
         node[key] = original
     assert refused > 500
+
+
+def test_a_model_file_of_version_2_gives_the_probabilities_that_it_gave():
+    model = Model.load(STORED / "model-v2.json")
+    number, category = model.encoder.inputs[0], model.encoder.inputs[2]
+    assert model.members > 1 and number.pieces and number.learned_gaps and category.effects
+    rows = STORED / "model-v2-verdicts.csv"
+    expected = pd.read_csv(rows, sep=";")
+    np.testing.assert_allclose(model.predict_proba(rows), expected[list(model.classes)], rtol=1e-9)
+    assert model.classify(rows).prediction.tolist() == expected.prediction.fillna("").tolist()

@@ -56,3 +56,13 @@ def test_low_recall_is_said_only_of_a_run_with_no_other_fault(recommended, bankn
     strict = recommended.with_threshold(1 - 1e-9)
     assert f"misses {strict.test.missed} of 122 forged notes" in low_recall(strict).advice
     assert low_recall(train(banknotes, TEXTBOOK.changed(init="zeros"))) is None
+
+
+def test_a_recall_near_the_accuracy_hides_nothing(recommended):
+    task = recommended.task
+    assert task.neglect(task.tally_of(((83, 17), (22, 78)))) == ""
+    assert "misses 5 of 10" in task.neglect(task.tally_of(((90, 0), (5, 5))))
+
+
+def test_a_huge_cost_is_put_in_words(loans):
+    assert "to over a billion." in diagnose(train(loans, Settings(learning_rate=1000))).advice
