@@ -154,11 +154,11 @@ def _learned_schema(schema: Schema, encoder: Encoder) -> Schema:
     inputs = {each.name: each for each in encoder.inputs}
 
     def learned(feature: Feature) -> Feature:
-        known = inputs.get(feature.name)
+        trained = inputs.get(feature.name)
         if feature.kind == "category":
-            names = known.categories + known.rare if isinstance(known, CategoryInput) else ()
+            names = trained.categories + trained.rare if isinstance(trained, CategoryInput) else ()
             return feature.model_copy(update={"values": names[:MAX_CATEGORIES]})
-        largest = max(-known.low, known.high) if isinstance(known, NumberInput) else 0.0
+        largest = max(-trained.low, trained.high) if isinstance(trained, NumberInput) else 0.0
         notation = feature.notation and feature.notation.model_copy(update={"largest": largest})
         return feature.model_copy(update={"notation": notation})
 

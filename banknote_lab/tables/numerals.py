@@ -15,7 +15,13 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from banknote_lab.tables.cells import NUMBER_GAPS, distinct_texts, matches
-from banknote_lab.tables.marks import OTHER_MARK, DecimalMark, Doubt, find_doubt, settle
+from banknote_lab.tables.decimal_marks import (
+    OTHER_MARK,
+    Ambiguity,
+    DecimalMark,
+    find_ambiguity,
+    settle,
+)
 from banknote_lab.tables.schema import Notation
 
 CURRENCIES = frozenset("$€£¥₹")
@@ -130,7 +136,7 @@ class Numbers:
     """Rows whose number had to be interpreted, such as `(1,200)`, `45%` or `<1`."""
     unsettled: NDArray[np.intp] = field(default_factory=_no_rows)
     """Rows whose mark could be for decimals or thousands. The table's mark stands in."""
-    doubt: Doubt | None = None
+    ambiguity: Ambiguity | None = None
     units: dict[str, NDArray[np.intp]] = field(default_factory=dict)
     """The rows that have each unit, such as `%`, `$` or `kg`."""
 
@@ -187,11 +193,11 @@ def _column_mark(
     fits: dict[str, NDArray[np.bool_]],
     table: DecimalMark,
     trained: Notation | None,
-) -> tuple[str | None, Doubt | None]:
+) -> tuple[str | None, Ambiguity | None]:
     """`1,234` goes by the column's other numbers, if they agree on a decimal mark."""
     shown = [mark for mark in fits if (fits[mark] & ~fits[OTHER_MARK[mark]]).any()]
-    if not shown and (doubt := find_doubt(texts.filter(fits["."]))):
-        return settle(doubt, table, trained), doubt
+    if not shown and (ambiguity := find_ambiguity(texts.filter(fits["."]))):
+        return settle(ambiguity, table, trained), ambiguity
     return shown[0] if len(shown) == 1 else table.mark, None
 
 
@@ -220,7 +226,7 @@ def _read_spelt_out(column: pd.Series, table: DecimalMark, trained: Notation | N
     undressed, units = _undress(written.filter(dressed))
     texts = pc.replace_with_mask(written, pa.array(dressed), undressed)
     fits = {mark: matches(texts, spelling.pattern) for mark, spelling in _GROUPED.items()}
-    settled, doubt = _column_mark(texts, fits, table, trained)
+    settled, ambiguity = _column_mark(texts, fits, table, trained)
     decimal = settled or table.mark
     other = OTHER_MARK[decimal]
 
@@ -238,7 +244,7 @@ def _read_spelt_out(column: pd.Series, table: DecimalMark, trained: Notation | N
         unreadable=rows(~read & ~gap),
         respelled=rows(read & ~plain),
         unsettled=rows((has["."] | has[","]) & (settled is None)),
-        doubt=doubt,
+        ambiguity=ambiguity,
         units=_rows_by_unit(units.filter(read[dressed]), dressed & read, codes),
     )
 
@@ -248,7 +254,7 @@ def read_numbers(column: pd.Series, table: DecimalMark, trained: Notation | None
     if isinstance(column.dtype, pd.StringDtype):
         cells = pa.chunked_array(pa.array(column))
         plain = plain_numbers(cells, table.mark)
-        if plain is not None and (plain.type == pa.int64() or not find_doubt(cells)):
+        if plain is not None and (plain.type == pa.int64() or not find_ambiguity(cells)):
             column = plain.to_pandas()
     if column.dtype.kind not in "fiub":
         return _read_spelt_out(column, table, trained)
@@ -260,7 +266,7 @@ def read_numbers(column: pd.Series, table: DecimalMark, trained: Notation | None
 
 
 def parse_numbers(texts: Sequence[str]) -> NDArray[np.float64]:
-    """Numbers from no known table, or NaN. `1,5` is one and a half, but `1,500` is in doubt."""
+    """Numbers from no known table, or NaN. `1,5` is one and a half, but `1,500` could be either."""
     numbers = read_numbers(pd.Series(texts, dtype="str"), DecimalMark(), Notation(decimal="."))
     values = numbers.only_units(SIGNS).values.copy()
     values[numbers.unsettled] = np.nan

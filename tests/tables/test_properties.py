@@ -11,9 +11,9 @@ import pandas as pd
 import pytest
 
 from banknote_lab.errors import InputError
+from banknote_lab.tables.decimal_marks import DecimalMark
 from banknote_lab.tables.export import to_csv
 from banknote_lab.tables.files.separators import split_line
-from banknote_lab.tables.marks import DecimalMark
 from banknote_lab.tables.matching.rows import match_rows
 from banknote_lab.tables.numerals import parse_number, read_numbers
 from banknote_lab.tables.reading import build_dataset, open_table, sheet_names

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from banknote_lab.errors import InputError
-from banknote_lab.runs.splits.dividing import Division, Plan, Unworkable, divide
+from banknote_lab.runs.splits.dividing import Division, SplitPlan, Unworkable, divide
 from banknote_lab.runs.splits.parts import Rows, Split
 from banknote_lab.runs.splits.relations import Relations, relations_of
 from banknote_lab.settings import Settings
@@ -30,13 +30,13 @@ def split_rows(dataset: Dataset, settings: Settings) -> Split:
     return Split(train, test, kind, plan.column, sentence, groups, splitter, resolved)
 
 
-def _choose(dataset: Dataset, settings: Settings) -> tuple[Plan, Division, str]:
+def _choose(dataset: Dataset, settings: Settings) -> tuple[SplitPlan, Division, str]:
     """The first plan that works, and the words that say why it was taken."""
     relations = relations_of(dataset)
     if settings.split != "auto" or settings.split_column is not None:
         plans = _asked_plans(relations, settings)
     else:
-        plans = iter([Plan("random")]) if dataset.bundled else _safe_plans(relations)
+        plans = iter([SplitPlan("random")]) if dataset.bundled else _safe_plans(relations)
     setback = ""
     for plan in plans:
         try:
@@ -50,7 +50,7 @@ def _choose(dataset: Dataset, settings: Settings) -> tuple[Plan, Division, str]:
     raise InputError(f"{setback[0].upper()}{setback[1:]}. Choose another column or kind of split.")
 
 
-def _safe_plans(relations: Relations) -> Iterator[Plan]:
+def _safe_plans(relations: Relations) -> Iterator[SplitPlan]:
     """Best first. Each is looked for only once those before it have failed."""
     ids, dates = relations.repeating_ids, relations.event_dates
     # Where an ID says nothing of the class but the date does, only a split in time stops the leak.
@@ -62,21 +62,23 @@ def _safe_plans(relations: Relations) -> Iterator[Plan]:
     if relations.copies is not None:
         yield _COPIES
     elif dates:
-        yield Plan("random", None, f", since the rows do not change with {quote(dates[0])}")
+        yield SplitPlan("random", None, f", since the rows do not change with {quote(dates[0])}")
         return
-    yield Plan("random", None, ", since no ID, copying or date was found to tie rows together")
+    yield SplitPlan("random", None, ", since no ID, copying or date was found to tie rows together")
 
 
-def _asked_plans(relations: Relations, settings: Settings) -> Iterator[Plan]:
+def _asked_plans(relations: Relations, settings: Settings) -> Iterator[SplitPlan]:
     kind, column = settings.split, settings.split_column
     if kind == "random":
-        return iter([Plan("random")])
+        return iter([SplitPlan("random")])
     if column is not None:
         if kind == "time" or (kind == "auto" and column in relations.dates):
-            return iter([Plan("time", column, f", going by {quote(column)}")])
-        return iter([Plan("group", column, f", going by {quote(column)}")])
+            return iter([SplitPlan("time", column, f", going by {quote(column)}")])
+        return iter([SplitPlan("group", column, f", going by {quote(column)}")])
     if kind == "time":
-        plans = [Plan("time", date, f", going by {quote(date)}") for date in relations.event_dates]
+        plans = [
+            SplitPlan("time", date, f", going by {quote(date)}") for date in relations.event_dates
+        ]
     else:
         plans = [
             *map(_id_plan, relations.repeating_ids),
@@ -89,19 +91,19 @@ def _asked_plans(relations: Relations, settings: Settings) -> Iterator[Plan]:
     return iter(plans)
 
 
-def _id_plan(column: str) -> Plan:
-    return Plan("group", column, f", since {quote(column)} repeats")
+def _id_plan(column: str) -> SplitPlan:
+    return SplitPlan("group", column, f", since {quote(column)} repeats")
 
 
-def _owner_plan(column: str) -> Plan:
-    return Plan("group", column, f", since rows with one {quote(column)} share their class")
+def _owner_plan(column: str) -> SplitPlan:
+    return SplitPlan("group", column, f", since rows with one {quote(column)} share their class")
 
 
-def _time_plan(column: str) -> Plan:
-    return Plan("time", column, f", since the rows change with {quote(column)}")
+def _time_plan(column: str) -> SplitPlan:
+    return SplitPlan("time", column, f", since the rows change with {quote(column)}")
 
 
-_COPIES = Plan("group", None, ", not even as copies, since the table repeats rows")
+_COPIES = SplitPlan("group", None, ", not even as copies, since the table repeats rows")
 
 
 def _test_file_groups(dataset: Dataset, column: str | None) -> tuple[Rows | None, str]:

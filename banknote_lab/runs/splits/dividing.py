@@ -26,7 +26,7 @@ class Unworkable(InputError):
 
 
 @dataclass(frozen=True)
-class Plan:
+class SplitPlan:
     kind: Kind
     column: str | None = None
     reason: str = ""
@@ -48,7 +48,7 @@ class Division:
     date_order: str = "auto"
 
 
-def divide(plan: Plan, relations: Relations, settings: Settings) -> Division:
+def divide(plan: SplitPlan, relations: Relations, settings: Settings) -> Division:
     if plan.kind == "time" and plan.column is not None:
         return _by_time(plan.column, relations, settings)
     if plan.kind == "group":

@@ -2,8 +2,9 @@
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from banknote_lab.runs.splits.parts import Rows
+from banknote_lab.models.metrics import Codes, Floats
 
 STRETCHES, STRETCH_ROWS = 10, 500
 """Neighbours are looked at together, since an owner's rows often are."""
@@ -15,7 +16,7 @@ FEWEST_TURNS = 8
 """From one code to the next, the class comes and goes. Along an age or a size it seldom turns."""
 
 
-def owner_columns(features: pd.DataFrame, codes: Rows, rows: Rows) -> list[str]:
+def owner_columns(features: pd.DataFrame, codes: Codes, rows: NDArray[np.intp]) -> list[str]:
     """Columns of many codes, each of which has one class. Only `rows` are looked at."""
     stretches = [part[:STRETCH_ROWS] for part in np.array_split(rows, STRETCHES)]
     rows = np.concatenate(stretches)
@@ -26,7 +27,7 @@ def owner_columns(features: pd.DataFrame, codes: Rows, rows: Rows) -> list[str]:
     ]
 
 
-def _as_codes(cells: pd.Series) -> np.ndarray | None:
+def _as_codes(cells: pd.Series) -> Floats | None:
     """Text with digits, or whole numbers whose rows lie together. A gap is NaN."""
     if isinstance(cells.dtype, pd.CategoricalDtype):
         names = cells.cat.categories
@@ -41,7 +42,7 @@ def _as_codes(cells: pd.Series) -> np.ndarray | None:
     return values if runs <= 1.1 * len(pd.unique(filled)) else None
 
 
-def _fix_the_class(owners: np.ndarray, codes: Rows) -> bool:
+def _fix_the_class(owners: Floats, codes: Codes) -> bool:
     order = np.argsort(owners, kind="stable")[: np.count_nonzero(~np.isnan(owners))]
     owners, codes = owners[order], codes[order]
     sizes = np.unique(owners, return_counts=True)[1]

@@ -70,9 +70,9 @@ def ambiguous_date(cells: pd.Series) -> str:
 
 
 def _ranks(values: pd.Series) -> NDArray[np.int32]:
-    ranks, known = np.full(len(values), -1, np.int32), values.notna().to_numpy()
-    numbers = values[known] if values.dtype.kind in "fiu" else values[known].astype("int64")
-    ranks[known] = np.unique(numbers.to_numpy(), return_inverse=True)[1]
+    ranks, filled = np.full(len(values), -1, np.int32), values.notna().to_numpy()
+    numbers = values[filled] if values.dtype.kind in "fiu" else values[filled].astype("int64")
+    ranks[filled] = np.unique(numbers.to_numpy(), return_inverse=True)[1]
     return ranks
 
 

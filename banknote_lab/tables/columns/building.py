@@ -20,10 +20,10 @@ from banknote_lab.tables.columns.notes import column_notes
 from banknote_lab.tables.columns.profile import Profile
 from banknote_lab.tables.columns.roles import MAYBE_ID, find_role
 from banknote_lab.tables.dataset import CHOOSABLE_ROLES, ColumnRole, Dataset, Role
-from banknote_lab.tables.files.budget import Claim
+from banknote_lab.tables.decimal_marks import DecimalMark
+from banknote_lab.tables.files.budget import ReadingClaim
 from banknote_lab.tables.files.table import Table, decimal_mark_of, unique_names
 from banknote_lab.tables.files.workbook import naming_sheet
-from banknote_lab.tables.marks import DecimalMark
 from banknote_lab.tables.phrases import count, on_lines, quote, quoted
 from banknote_lab.tables.schema import Feature, Label, Schema
 
@@ -176,7 +176,7 @@ def _assign_roles(
 
 def _check_marks(draft: _Draft, roles: tuple[ColumnRole, ...]) -> None:
     """Ask about the likes of `3.500` where nothing settles them, and note a guess."""
-    doubtful = list(draft.table.frame.attrs.get("in_doubt", {}).values())
+    ambiguous = list(draft.table.frame.attrs.get("ambiguous", {}).values())
     for column in (column for column in draft.columns if roles[column.position].role == "number"):
         if len(rows := column.numbers.unsettled):
             cell, line = quote(column.cells.iloc[rows[0]]), on_lines(draft.lines[rows[0]])
@@ -185,13 +185,13 @@ def _check_marks(draft: _Draft, roles: tuple[ColumnRole, ...]) -> None:
                 "or decimals. Choose the decimal mark: a point if a thousand is written 1,000, "
                 "or a comma if it is written 1.000."
             )
-        if column.numbers.doubt:
-            doubtful.append(column.numbers.doubt.example)
+        if column.numbers.ambiguity:
+            ambiguous.append(column.numbers.ambiguity.example)
     decimal = decimal_mark_of(draft.table.frame)
-    if doubtful and decimal.basis == "guessed":
-        taken = "decimals" if decimal.mark in doubtful[0] else "thousands"
+    if ambiguous and decimal.basis == "guessed":
+        taken = "decimals" if decimal.mark in ambiguous[0] else "thousands"
         draft.notes.append(
-            f"The mark in {quote(doubtful[0])} could be for thousands or decimals, and was read "
+            f"The mark in {quote(ambiguous[0])} could be for thousands or decimals, and was read "
             f"as marking {taken}. If that is wrong, choose the other decimal mark."
         )
 
@@ -259,7 +259,7 @@ def build_dataset(
     Raises `LabelNeeded` where the table alone does not say which column is the label.
     """
     rows, width = table.frame.shape
-    with Claim() as claim, naming_sheet(table.layout.sheet):
+    with ReadingClaim() as claim, naming_sheet(table.layout.sheet):
         claim.cover(rows=rows, columns=width)
         dataset = _build(table, label, positive, roles or {})
     kept = chain(dataset.features.items(), dataset.ids.items(), dataset.dates.items())

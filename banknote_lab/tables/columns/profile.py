@@ -20,7 +20,7 @@ from banknote_lab.tables.cells import (
     with_blank,
 )
 from banknote_lab.tables.dataset import Role
-from banknote_lab.tables.marks import DecimalMark
+from banknote_lab.tables.decimal_marks import DecimalMark
 from banknote_lab.tables.numerals import BOUND, SIGNS, Numbers, read_numbers
 from banknote_lab.tables.schema import Feature, Notation
 

@@ -13,11 +13,11 @@ import pyarrow.compute as pc
 
 from banknote_lab.errors import InputError
 from banknote_lab.tables.cells import matches
-from banknote_lab.tables.files.budget import Claim, check_shape
+from banknote_lab.tables.files.budget import ReadingClaim, check_shape
 from banknote_lab.tables.files.delimited import mend_ragged
+from banknote_lab.tables.files.first_rows import Row
 from banknote_lab.tables.files.grid import Grid, text_columns
 from banknote_lab.tables.files.layout import Layout
-from banknote_lab.tables.files.sample import Row
 from banknote_lab.tables.phrases import quote
 
 Lines = Iterator[tuple[int, str]]
@@ -139,7 +139,7 @@ def _check_values(grid: Grid, attributes: list[_Attribute]) -> None:
             raise _fault(grid.lines[row], f"has {value}, but the attribute {name} {cause}")
 
 
-def read_arff(data: bytes, encoding: str, claim: Claim) -> Grid:
+def read_arff(data: bytes, encoding: str, claim: ReadingClaim) -> Grid:
     lines = _lines(data)
     attributes = _attributes(lines)
     width, last_line = len(attributes), data.count(b"\n") + 1

@@ -16,7 +16,7 @@ _BYTES_FOR_EACH = (
 )
 
 
-class Claim(memory.Claim):
+class ReadingClaim(memory.Claim):
     """The one claim for reading a table. It grows as more is learnt of the table's size."""
 
     def __init__(self) -> None:

@@ -8,7 +8,7 @@ from charset_normalizer import from_bytes
 
 from banknote_lab.errors import InputError
 from banknote_lab.hosting.memory import MEGABYTE
-from banknote_lab.tables.files.budget import Claim
+from banknote_lab.tables.files.budget import ReadingClaim
 from banknote_lab.tables.files.layout import DETECTED_ENCODINGS, ENCODINGS
 from banknote_lab.tables.files.source import FORMATS
 from banknote_lab.tables.phrases import quote
@@ -90,7 +90,7 @@ def encoding_notes(text: bytes, encoding: str) -> list[str]:
     ]
 
 
-def decode(data: bytes, encoding: str | None, claim: Claim) -> tuple[bytes, str]:
+def decode(data: bytes, encoding: str | None, claim: ReadingClaim) -> tuple[bytes, str]:
     """The file as UTF-8 whose lines end in a line feed, and the encoding that it had."""
     _refuse_other_kinds(data[:_JUDGED_BYTES])
     if not data.isascii():

@@ -15,7 +15,8 @@ from pyarrow import csv
 from banknote_lab.errors import InputError
 from banknote_lab.hosting.limits import MAX_ROWS
 from banknote_lab.hosting.memory import MEGABYTE
-from banknote_lab.tables.files.budget import Claim, check_shape
+from banknote_lab.tables.files.budget import ReadingClaim, check_shape
+from banknote_lab.tables.files.first_rows import SAMPLE_ROWS, Row, is_comment
 from banknote_lab.tables.files.grid import Grid, describe_start, is_text, text_columns
 from banknote_lab.tables.files.header import find_start
 from banknote_lab.tables.files.layout import Layout
@@ -28,7 +29,6 @@ from banknote_lab.tables.files.lines import (
     unpad,
     unwrap,
 )
-from banknote_lab.tables.files.sample import SAMPLE_ROWS, Row, is_comment
 from banknote_lab.tables.files.separators import find_separator, split_rows
 from banknote_lab.tables.files.training_words import TrainingWords
 from banknote_lab.tables.numerals import all_finite, are_fractions, find_decimal
@@ -97,7 +97,7 @@ def _parse(
 
 
 def _split(
-    body: pa.Buffer, layout: Layout, types: list[pa.DataType], quotes: bool, claim: Claim
+    body: pa.Buffer, layout: Layout, types: list[pa.DataType], quotes: bool, claim: ReadingClaim
 ) -> tuple[list[pa.ChunkedArray], Ragged]:
     """Most files are as regular as their first lines, which makes them much quicker to read."""
     columns = _parse(body, layout, types, quotes)
@@ -191,7 +191,9 @@ def _drop_blank_rows(grid: Grid, data: bytes, separator: str) -> None:
     grid.drop(blank & ~gaps, "blank line")
 
 
-def _read_body(grid: Grid, data: bytes, skip: int, types: list[pa.DataType], claim: Claim) -> None:
+def _read_body(
+    grid: Grid, data: bytes, skip: int, types: list[pa.DataType], claim: ReadingClaim
+) -> None:
     separator, width = grid.layout.separator or ",", len(types)
     start = line_offset(data, skip)
     total = count_lines(data, start)
@@ -256,7 +258,9 @@ def _read_start(
     return grid, above[start.body], _column_types([] if words else judged, start.width, mark)
 
 
-def read_delimited(data: bytes, layout: Layout, claim: Claim, words: TrainingWords | None) -> Grid:
+def read_delimited(
+    data: bytes, layout: Layout, claim: ReadingClaim, words: TrainingWords | None
+) -> Grid:
     """`data` is UTF-8 whose lines end in a line feed."""
     skip = layout.skip_lines or 0
     first = first_lines(data, skip)

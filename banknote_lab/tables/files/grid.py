@@ -12,11 +12,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from banknote_lab.hosting.limits import MIN_ROWS
 from banknote_lab.tables.cells import cell_text, matches
+from banknote_lab.tables.decimal_marks import DecimalMark
 from banknote_lab.tables.files.budget import check_shape
+from banknote_lab.tables.files.first_rows import Row
 from banknote_lab.tables.files.header import TableStart
 from banknote_lab.tables.files.layout import Layout
-from banknote_lab.tables.files.sample import Row
-from banknote_lab.tables.marks import DecimalMark
 from banknote_lab.tables.phrases import count, on_lines
 
 _BATCH_CELLS = 50_000

@@ -7,8 +7,8 @@ from itertools import takewhile
 from banknote_lab.errors import InputError
 from banknote_lab.hosting.limits import MIN_ROWS
 from banknote_lab.tables.cells import LABEL_NAMES
+from banknote_lab.tables.files.first_rows import FirstRows, Row, filled_cells, is_comment
 from banknote_lab.tables.files.layout import Layout
-from banknote_lab.tables.files.sample import Row, Sample, filled_cells, is_comment
 from banknote_lab.tables.files.training_words import TrainingWords
 from banknote_lab.tables.phrases import quote
 
@@ -37,7 +37,7 @@ class TableStart:
 
 def find_start(rows: list[Row], layout: Layout, words: TrainingWords | None) -> TableStart:
     """What `layout` leaves open is judged, with the help of a model's `words` if given."""
-    sample = Sample(rows, spaced=layout.separator == " ")
+    sample = FirstRows(rows, spaced=layout.separator == " ")
     if not sample.filled:
         raise InputError("The file has no values to read. Check the sheet and the lines to skip.")
     candidates = sample.filled if layout.skip_lines is None else sample.filled[:1]
@@ -69,7 +69,7 @@ def find_start(rows: list[Row], layout: Layout, words: TrainingWords | None) -> 
     return TableStart(top, _end_of_headings(sample, top), names, sample.width)
 
 
-def _likeliest_header(sample: Sample, candidates: list[int]) -> int | None:
+def _likeliest_header(sample: FirstRows, candidates: list[int]) -> int | None:
     """The best row of names above the data: not a title, a row of groups or one of units."""
     ranks = {}
     for place, index in enumerate(candidates):
@@ -98,7 +98,7 @@ def _likeliest_header(sample: Sample, candidates: list[int]) -> int | None:
     return max(ranks, key=ranks.__getitem__, default=None)
 
 
-def _could_be_header(sample: Sample, index: int, row: Row) -> bool:
+def _could_be_header(sample: FirstRows, index: int, row: Row) -> bool:
     comment = is_comment(sample.rows[index])
     if sample.spaced and (row[0] in ("#", "%") or (comment and _is_amid_prose(sample, index))):
         return False
@@ -106,7 +106,7 @@ def _could_be_header(sample: Sample, index: int, row: Row) -> bool:
     return fits and (sample.is_full(row) or len(row) < sample.width)
 
 
-def _is_amid_prose(sample: Sample, index: int) -> bool:
+def _is_amid_prose(sample: FirstRows, index: int) -> bool:
     """Any sentence may have as many words as the table has columns. A header would come last."""
     following = sample.rows[index + 1 : index + _TOP_ROWS]
     below = takewhile(lambda row: is_comment(row) or not any(row), following)
@@ -121,7 +121,7 @@ def _is_units(row: Row) -> bool:
     return 2 * sum(_UNIT.fullmatch(cell) is not None for cell in cells) > len(cells)
 
 
-def _has_orange_rows(sample: Sample, top: int) -> bool:
+def _has_orange_rows(sample: FirstRows, top: int) -> bool:
     if sample.height < 4 or len(sample.rows) < top + 4:
         return False
     types, roles = sample.rows[top + 1 : top + 3]
@@ -137,7 +137,7 @@ def _has_orange_rows(sample: Sample, top: int) -> bool:
     )
 
 
-def _orange_start(sample: Sample, top: int, names: Row) -> TableStart:
+def _orange_start(sample: FirstRows, top: int, names: Row) -> TableStart:
     roles = {
         name: set(cell.split()) for name, cell in zip(names, sample.rows[top + 2], strict=False)
     }
@@ -147,7 +147,7 @@ def _orange_start(sample: Sample, top: int, names: Row) -> TableStart:
 
 
 def _header_with_models_names(
-    sample: Sample, candidates: list[int], likely: int | None, words: TrainingWords
+    sample: FirstRows, candidates: list[int], likely: int | None, words: TrainingWords
 ) -> int | None:
     """The row with the most of them. A title may mention some too."""
     # Below the likely header, they could only be a repeat of it.
@@ -162,19 +162,19 @@ def _header_with_models_names(
     return max(ranks, key=ranks.__getitem__, default=None)
 
 
-def _lacks_names(sample: Sample, top: int) -> bool:
+def _lacks_names(sample: FirstRows, top: int) -> bool:
     row = sample.rows[top]
     return any(sample.values[len(row) :]) and len(sample.as_names(row)) < sample.width
 
 
-def _is_title(sample: Sample, top: int) -> bool:
+def _is_title(sample: FirstRows, top: int) -> bool:
     """A title with a separator in it looks like a short header."""
     row = sample.rows[top]
     brief = len(sample.as_names(row)) < 3 and not LABEL_NAMES & set(row)
     return _lacks_names(sample, top) and (brief or top + 1 not in sample.filled)
 
 
-def _check_enough_names(sample: Sample, top: int, as_written: Row) -> None:
+def _check_enough_names(sample: FirstRows, top: int, as_written: Row) -> None:
     if _lacks_names(sample, top):
         raise InputError(
             f"The header that starts with {quote(as_written[0])} has "
@@ -184,7 +184,7 @@ def _check_enough_names(sample: Sample, top: int, as_written: Row) -> None:
         )
 
 
-def _first_data_row(sample: Sample, candidates: list[int]) -> int:
+def _first_data_row(sample: FirstRows, candidates: list[int]) -> int:
     for index in candidates:
         row = sample.rows[index]
         if len(row) == sample.width and not is_comment(row) and sample.is_data(row):
@@ -192,7 +192,7 @@ def _first_data_row(sample: Sample, candidates: list[int]) -> int:
     return candidates[0]
 
 
-def _row_with_models_values(sample: Sample, top: int, words: TrainingWords) -> int | None:
+def _row_with_models_values(sample: FirstRows, top: int, words: TrainingWords) -> int | None:
     """In a short file, a row of data can look like a title or a header."""
     for index, row in enumerate(sample.rows[: top + 1]):
         if len(row) == sample.width and sample.is_full(row) and words.is_data(row):
@@ -200,7 +200,7 @@ def _row_with_models_values(sample: Sample, top: int, words: TrainingWords) -> i
     return None
 
 
-def _end_of_headings(sample: Sample, top: int) -> int:
+def _end_of_headings(sample: FirstRows, top: int) -> int:
     """Rows of units or more names may stand between the header and the data."""
     body = top + 1
     while any(sample.numeric) and body < len(sample.rows) and any(row := sample.rows[body]):

@@ -7,8 +7,8 @@ from itertools import islice
 import numpy as np
 
 from banknote_lab.hosting.memory import MEGABYTE
-from banknote_lab.tables.files.budget import Claim
-from banknote_lab.tables.files.sample import SAMPLE_ROWS
+from banknote_lab.tables.files.budget import ReadingClaim
+from banknote_lab.tables.files.first_rows import SAMPLE_ROWS
 
 _SAMPLE_BYTES = MEGABYTE // 2
 _WRAPPED = r'(?m)^"(?=[^"\n]*[,;\t]|"")((?:[^"\n]|"")*+)";* *$'
@@ -42,7 +42,7 @@ def is_wrapped(lines: list[str]) -> bool:
     return 2 * wrapped > len(filled) and all(re.search("[,;\t]", line) for line in filled)
 
 
-def unwrap(data: bytes, claim: Claim) -> bytes:
+def unwrap(data: bytes, claim: ReadingClaim) -> bytes:
     claim.cover(pieces=data.count(b"\n"))
     return re.sub(_WRAPPED.encode(), lambda line: line[1].replace(b'""', b'"'), data)
 
@@ -52,7 +52,7 @@ def is_padded(text: str, separator: str) -> bool:
     return separator == " " or mostly or f'{separator} "' in text
 
 
-def unpad(data: bytes, skip: int, separator: str, claim: Claim) -> bytes:
+def unpad(data: bytes, skip: int, separator: str, claim: ReadingClaim) -> bytes:
     """Drop the spaces after each separator, which Arrow would take as part of the next cell."""
     mark = separator.encode()
     claim.cover(pieces=data.count(b'"'))

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from banknote_lab.tables.cells import cell_text
-from banknote_lab.tables.files.budget import Claim, check_shape, check_size
+from banknote_lab.tables.files.budget import ReadingClaim, check_shape, check_size
 from banknote_lab.tables.files.grid import Grid
 from banknote_lab.tables.files.layout import Layout
 from banknote_lab.tables.files.source import blame_file
@@ -29,7 +29,7 @@ def _index_first(table: pa.Table, index: list[str]) -> pa.Table:
     return table.select([place for place, name in places if not _UNNAMED_INDEX.fullmatch(name)])
 
 
-def read_parquet(data: bytes, claim: Claim) -> Grid:
+def read_parquet(data: bytes, claim: ReadingClaim) -> Grid:
     from pyarrow import parquet  # Slow to import, and seldom needed.
 
     with blame_file("Parquet file"):

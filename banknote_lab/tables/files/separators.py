@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
+from banknote_lab.tables.files.first_rows import Row, is_comment, usual_width
 from banknote_lab.tables.files.layout import SEPARATORS
-from banknote_lab.tables.files.sample import Row, is_comment, usual_width
 from banknote_lab.tables.numerals import is_number
 
 _JUDGED_CELLS = 2_000

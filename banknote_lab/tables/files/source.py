@@ -12,7 +12,7 @@ from typing import IO, Literal
 
 from banknote_lab.errors import InputError
 from banknote_lab.hosting.memory import MEGABYTE
-from banknote_lab.tables.files.budget import Claim, check_size
+from banknote_lab.tables.files.budget import ReadingClaim, check_size
 from banknote_lab.tables.phrases import clip, quote, quoted
 
 Source = str | os.PathLike[str] | bytes | IO[bytes]
@@ -39,7 +39,7 @@ def blame_file(kind: str) -> Iterator[None]:
         ) from error
 
 
-def _read_stream(stream: IO[bytes] | gzip.GzipFile, claim: Claim, unpacked: bool) -> bytes:
+def _read_stream(stream: IO[bytes] | gzip.GzipFile, claim: ReadingClaim, unpacked: bool) -> bytes:
     """Read something whose size is not known beforehand."""
     content = io.BytesIO()
     while block := stream.read(MEGABYTE):
@@ -49,7 +49,7 @@ def _read_stream(stream: IO[bytes] | gzip.GzipFile, claim: Claim, unpacked: bool
     return content.getvalue()
 
 
-def _read_open_file(file: IO[bytes], claim: Claim) -> bytes:
+def _read_open_file(file: IO[bytes], claim: ReadingClaim) -> bytes:
     try:
         if hasattr(file, "read") and isinstance(file.read(0), bytes):
             return _read_stream(file, claim, unpacked=False)
@@ -66,7 +66,7 @@ def source_name(source: Source) -> str:
     return Path(path).name if isinstance(path, str | os.PathLike) else "table"
 
 
-def _read(source: Source, claim: Claim) -> bytes:
+def _read(source: Source, claim: ReadingClaim) -> bytes:
     if isinstance(source, bytes):
         check_size(len(source))
         claim.cover(size=len(source))
@@ -104,7 +104,7 @@ def _only_table(archive: zipfile.ZipFile) -> zipfile.ZipInfo:
     return files[tables[0]]
 
 
-def _unzip(data: bytes, claim: Claim) -> bytes:
+def _unzip(data: bytes, claim: ReadingClaim) -> bytes:
     with blame_file("zip file or workbook"), zipfile.ZipFile(io.BytesIO(data)) as archive:
         if "xl/workbook.xml" in archive.namelist():
             return data
@@ -116,7 +116,7 @@ def _unzip(data: bytes, claim: Claim) -> bytes:
             return _read_stream(stream, claim, unpacked=True)
 
 
-def load(source: Source, claim: Claim) -> tuple[bytes, Format]:
+def load(source: Source, claim: ReadingClaim) -> tuple[bytes, Format]:
     """The content decides the format, because names and suffixes are often wrong."""
     data = _read(source, claim)
     if data.startswith(ZIP):

@@ -13,8 +13,15 @@ from numpy.typing import NDArray
 from banknote_lab.errors import InputError
 from banknote_lab.hosting import memory
 from banknote_lab.tables.cells import blank_cells, cell_text, matches, position_name, tidy
+from banknote_lab.tables.decimal_marks import (
+    OTHER_MARK,
+    Ambiguity,
+    DecimalMark,
+    find_ambiguity,
+    settle,
+)
 from banknote_lab.tables.files.arff import is_arff, read_arff
-from banknote_lab.tables.files.budget import Claim, check_shape
+from banknote_lab.tables.files.budget import ReadingClaim, check_shape
 from banknote_lab.tables.files.decoding import decode, encoding_notes
 from banknote_lab.tables.files.delimited import read_delimited
 from banknote_lab.tables.files.grid import Grid, is_text
@@ -23,7 +30,6 @@ from banknote_lab.tables.files.parquet import read_parquet
 from banknote_lab.tables.files.source import Source, blame_file, load, source_name
 from banknote_lab.tables.files.training_words import TrainingWords
 from banknote_lab.tables.files.workbook import list_sheets, naming_sheet, read_workbook
-from banknote_lab.tables.marks import OTHER_MARK, DecimalMark, Doubt, find_doubt, settle
 from banknote_lab.tables.numerals import find_decimal, plain_numbers
 from banknote_lab.tables.phrases import quoted
 from banknote_lab.tables.schema import Notation, Schema
@@ -82,10 +88,10 @@ def decimal_mark_of(frame: pd.DataFrame) -> DecimalMark:
 def cells_to_match(frame: pd.DataFrame, position: int, trained: Notation | None) -> pd.Series:
     """A column, with 8.25 turned back into 8,250 if the reader guessed and the model knows."""
     cells = frame.iloc[:, position]
-    example = frame.attrs.get("in_doubt", {}).get(cells.name)
+    example = frame.attrs.get("ambiguous", {}).get(cells.name)
     if example and trained and cells.dtype.kind == "f":
-        doubt = Doubt(example)
-        if settle(doubt, decimal_mark_of(frame), trained) == OTHER_MARK[doubt.mark]:
+        ambiguity = Ambiguity(example)
+        if settle(ambiguity, decimal_mark_of(frame), trained) == OTHER_MARK[ambiguity.mark]:
             return cells.mask(cells.abs() < 1_000, (1_000 * cells).round())
     return cells
 
@@ -95,11 +101,15 @@ def _numbers(cells: pa.ChunkedArray, decimal: DecimalMark) -> tuple[pa.ChunkedAr
     numbers = plain_numbers(cells, decimal.mark)
     if numbers is None or numbers.type == pa.int64() or decimal.basis == "stated":
         return numbers, ""
-    if not (doubt := find_doubt(cells)):
+    if not (ambiguity := find_ambiguity(cells)):
         return numbers, ""
     # Once they are numbers, `8.000` could no longer be told from a bare `8`.
     has_bare = matches(cells, r"^[^.,]*\d[^.,]*$").any()
-    return (None, "") if has_bare or settle(doubt, decimal) is None else (numbers, doubt.example)
+    return (
+        (None, "")
+        if has_bare or settle(ambiguity, decimal) is None
+        else (numbers, ambiguity.example)
+    )
 
 
 def _series(column: pa.ChunkedArray) -> pd.Series:
@@ -113,7 +123,9 @@ def _series(column: pa.ChunkedArray) -> pd.Series:
     return series.copy() if column.num_chunks == 1 else series
 
 
-def _read_grid(source: Source, layout: Layout, claim: Claim, words: TrainingWords | None) -> Grid:
+def _read_grid(
+    source: Source, layout: Layout, claim: ReadingClaim, words: TrainingWords | None
+) -> Grid:
     data, kind = load(source, claim)
     if kind == "parquet":
         return read_parquet(data, claim)
@@ -146,12 +158,12 @@ def _frame(grid: Grid, as_written: bool) -> pd.DataFrame:
         cells, grid.columns[position] = grid.columns[position], None
         if not is_text(cells):
             return _series(cells), ""
-        numbers, doubtful = (None, "") if as_written else _numbers(cells, decimal)
+        numbers, ambiguous = (None, "") if as_written else _numbers(cells, decimal)
         typed = pc.if_else(pc.equal(cells, ""), None, cells) if numbers is None else numbers
-        return _series(typed), doubtful
+        return _series(typed), ambiguous
 
     with blame_file("file"), ThreadPoolExecutor(_THREADS) as pool:
-        columns, doubtful = zip(*pool.map(convert, range(len(grid.columns))), strict=True)
+        columns, ambiguous = zip(*pool.map(convert, range(len(grid.columns))), strict=True)
     headers = [tidy(name) for name in grid.names or [""] * len(columns)]
     # Stray separators make columns with neither a name nor a value.
     kept = [
@@ -167,8 +179,8 @@ def _frame(grid: Grid, as_written: bool) -> pd.DataFrame:
     # Only a model can tell whether these were more than a title, or thousands after all.
     if grid.title:
         frame.attrs["title"] = tuple(grid.title)
-    if any(doubtful):
-        frame.attrs["in_doubt"] = {name: doubtful[i] for name, i in names.items() if doubtful[i]}
+    if any(ambiguous):
+        frame.attrs["ambiguous"] = {name: ambiguous[i] for name, i in names.items() if ambiguous[i]}
     return frame
 
 
@@ -180,7 +192,7 @@ def open_table(
     schema: Schema | None = None,
 ) -> Table:
     """What `layout` leaves open is found out, with the help of a model's `schema` if given."""
-    with Claim() as claim:
+    with ReadingClaim() as claim:
         grid = _read_grid(source, layout, claim, TrainingWords.of(schema) if schema else None)
         with naming_sheet(grid.layout.sheet):
             if not len(grid.lines) or not grid.columns:
@@ -223,7 +235,7 @@ def table_of_frame(frame: pd.DataFrame, decimal: str | None = None) -> Table:
     named = list(frame.columns) != list(range(width))
     names = _names([tidy(str(name)) if named else "" for name in frame.columns], [])
     columns = {}
-    with Claim() as claim:
+    with ReadingClaim() as claim:
         claim.cover(rows=rows, columns=width)
         for name, (_, cells) in zip(names, frame.reset_index(drop=True).items(), strict=True):
             columns[name] = _as_in_a_file(cells)
@@ -247,7 +259,7 @@ def index_levels(frame: pd.DataFrame) -> tuple[pd.Series, ...]:
 def sheet_names(source: Source) -> tuple[str, ...]:
     """The sheets of a workbook. Anything else, or a broken workbook, has none."""
     try:
-        with Claim() as claim:
+        with ReadingClaim() as claim:
             data, kind = load(source, claim)
             return list_sheets(data, claim) if kind == "workbook" else ()
     except InputError:

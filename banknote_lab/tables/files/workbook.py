@@ -26,11 +26,11 @@ from banknote_lab.errors import InputError
 from banknote_lab.hosting.limits import MIN_ROWS
 from banknote_lab.hosting.memory import MEGABYTE
 from banknote_lab.tables.cells import cell_text, loose_key, matches
-from banknote_lab.tables.files.budget import Claim, check_shape, check_size
+from banknote_lab.tables.files.budget import ReadingClaim, check_shape, check_size
+from banknote_lab.tables.files.first_rows import SAMPLE_ROWS
 from banknote_lab.tables.files.grid import Grid, describe_start, text_columns
 from banknote_lab.tables.files.header import find_start
 from banknote_lab.tables.files.layout import Layout
-from banknote_lab.tables.files.sample import SAMPLE_ROWS
 from banknote_lab.tables.files.source import ZIP, blame_file
 from banknote_lab.tables.files.training_words import TrainingWords
 from banknote_lab.tables.numerals import find_decimal
@@ -58,7 +58,7 @@ def naming_sheet(sheet: str | None) -> Iterator[None]:
         raise
 
 
-def _open(data: bytes, claim: Claim) -> CalamineWorkbook:
+def _open(data: bytes, claim: ReadingClaim) -> CalamineWorkbook:
     if data.startswith(ZIP):
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             unpacked = sum(member.file_size for member in archive.infolist())
@@ -96,7 +96,7 @@ def _sheet_names(book: CalamineWorkbook, visible: bool = False) -> tuple[str, ..
     )
 
 
-def list_sheets(data: bytes, claim: Claim) -> tuple[str, ...]:
+def list_sheets(data: bytes, claim: ReadingClaim) -> tuple[str, ...]:
     with blame_file("workbook"):
         return _sheet_names(_open(data, claim))
 
@@ -155,7 +155,9 @@ def _text(cell: object, decimal: str = ".") -> str:
     return cell.value if isinstance(cell, CellError) else str(cell)
 
 
-def read_workbook(data: bytes, layout: Layout, claim: Claim, words: TrainingWords | None) -> Grid:
+def read_workbook(
+    data: bytes, layout: Layout, claim: ReadingClaim, words: TrainingWords | None
+) -> Grid:
     with blame_file("workbook"):
         book = _open(data, claim)
         if data.startswith(ZIP):
@@ -187,7 +189,7 @@ def _restore_numbers(grid: Grid, sheet: CalamineSheet, decimal: str) -> None:
 
 
 def _read_sheet(
-    sheet: CalamineSheet, layout: Layout, claim: Claim, words: TrainingWords | None
+    sheet: CalamineSheet, layout: Layout, claim: ReadingClaim, words: TrainingWords | None
 ) -> Grid:
     if not sheet.height:
         raise InputError("It is empty. Choose a sheet that holds a table.")

@@ -9,7 +9,7 @@ from banknote_lab.tables.columns.banknotes import IS_FORGED, recognise, stated_c
 from banknote_lab.tables.columns.classes import read_classes
 from banknote_lab.tables.columns.profile import Profile
 from banknote_lab.tables.files.table import decimal_mark_of
-from banknote_lab.tables.matching.places import Located, Places, is_headerless
+from banknote_lab.tables.matching.places import Located, Positions, is_headerless
 from banknote_lab.tables.schema import Label
 
 _COPY_ROWS = 2_000
@@ -17,7 +17,7 @@ _STEMS = {"variance": "varian", "skewness": "skew", "kurtosis": "urtos", "entrop
 _CODINGS = (("0", "1"), ("1", "2"), ("-1", "1"))  # Genuine comes first in each.
 
 
-def with_other_names(frame: pd.DataFrame, found: Places, label: Label) -> Places:
+def with_other_names(frame: pd.DataFrame, found: Positions, label: Label) -> Positions:
     """Adds the likes of `curtosis of image` and `is_genuine` to the columns `found` by name."""
     free = {p: str(name) for p, name in enumerate(frame.columns) if p not in found.values()}
     others = {}
@@ -49,7 +49,7 @@ def _by_values(frame: pd.DataFrame, label: Label) -> Located | None:
     return Located(places, "their values")
 
 
-def locate_copy(frame: pd.DataFrame, found: Places, label: Label) -> Located | None:
+def locate_copy(frame: pd.DataFrame, found: Positions, label: Label) -> Located | None:
     """The columns of a copy of the banknotes whose names do not say what they are."""
     if not is_headerless(frame) and _STEMS.keys() <= found.keys():
         return None

@@ -17,10 +17,10 @@ from banknote_lab.tables.cells import (
     position_name,
     read_categories,
 )
+from banknote_lab.tables.decimal_marks import DecimalMark
 from banknote_lab.tables.files.training_words import TrainingWords
-from banknote_lab.tables.marks import DecimalMark
 from banknote_lab.tables.matching.banknotes import locate_copy, with_other_names
-from banknote_lab.tables.matching.places import Located, Places, is_headerless
+from banknote_lab.tables.matching.places import Located, Positions, is_headerless
 from banknote_lab.tables.matching.true_labels import read_labels
 from banknote_lab.tables.numerals import read_numbers
 from banknote_lab.tables.phrases import count, quote, quoted
@@ -41,9 +41,9 @@ def _headers(frame: pd.DataFrame, schema: Schema) -> list[str]:
     return list(map(str, names))
 
 
-def _by_name(frame: pd.DataFrame, needed: Sequence[Column], schema: Schema) -> Places:
+def _by_name(frame: pd.DataFrame, needed: Sequence[Column], schema: Schema) -> Positions:
     """The place of each column that the frame has. A closer spelling wins over a looser one."""
-    found: Places = {}
+    found: Positions = {}
     free = dict(enumerate(_headers(frame, schema)))
     # The training file's header decides, even if it put a feature's name over another's values.
     as_trained = {feature.header for feature in schema.features} <= set(free.values())
@@ -78,7 +78,7 @@ def _can_be_label(cells: pd.Series, schema: Schema, expected: bool) -> bool:
     return bool(np.mean(np.isnan(labels) & (values.codes >= 0)) <= 0.02)  # A few may be mistyped.
 
 
-def _by_position(frame: pd.DataFrame, schema: Schema, used: Sequence[Feature]) -> list[Places]:
+def _by_position(frame: pd.DataFrame, schema: Schema, used: Sequence[Feature]) -> list[Positions]:
     """Each way in which the frame's columns could be the training file's, or some of them."""
     label, start = schema.label, frame.iloc[:_JUDGED_ROWS]
     whole = set(range(schema.width))
@@ -89,7 +89,7 @@ def _by_position(frame: pd.DataFrame, schema: Schema, used: Sequence[Feature]) -
     while widths[-1] and frame.iloc[:, widths[-1] - 1].isna().all():
         widths.append(widths[-1] - 1)  # It may be no column, but a separator that ends each line.
 
-    ways: dict[tuple[int, ...], Places] = {}
+    ways: dict[tuple[int, ...], Positions] = {}
     for choice in (choice for choice in choices if len(choice) in widths):
         place = {position: index for index, position in enumerate(sorted(choice))}
         way = {c.name: place[c.position] for c in (*used, label) if c.position in place}
@@ -98,7 +98,7 @@ def _by_position(frame: pd.DataFrame, schema: Schema, used: Sequence[Feature]) -
         ):
             ways.setdefault(tuple(way[feature.name] for feature in used), way)
 
-    def reads_words_as_numbers(way: Places) -> bool:
+    def reads_words_as_numbers(way: Positions) -> bool:
         columns = (start.iloc[:, way[f.name]] for f in used if f.kind == "number")
         return any(
             len(read_numbers(cells, DecimalMark()).unreadable) == len(start) for cells in columns

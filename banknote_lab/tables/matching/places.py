@@ -6,13 +6,13 @@ import pandas as pd
 
 from banknote_lab.tables.cells import position_name
 
-Places = dict[str, int]
+Positions = dict[str, int]
 """The position of each of a model's columns, by name."""
 
 
 @dataclass(frozen=True)
 class Located:
-    places: Places
+    places: Positions
     by: str | None = None
     """What the columns were matched by, unless it was their names."""
     coding: dict[str, int] | None = None

@@ -6,9 +6,9 @@ from decimal import Decimal
 
 import pandas as pd
 
+from banknote_lab.tables.decimal_marks import AMBIGUOUS, DecimalMark
 from banknote_lab.tables.files.separators import find_separator, split_line
 from banknote_lab.tables.files.table import set_decimal_mark
-from banknote_lab.tables.marks import AMBIGUOUS, DecimalMark
 from banknote_lab.tables.matching.rows import MatchedRows, match_rows
 from banknote_lab.tables.numerals import find_decimal
 from banknote_lab.tables.schema import Feature, Notation, Schema

@@ -19,7 +19,7 @@ from banknote_lab.tables.cells import (
     read_categories,
     with_blank,
 )
-from banknote_lab.tables.marks import DecimalMark
+from banknote_lab.tables.decimal_marks import DecimalMark
 from banknote_lab.tables.numerals import CURRENCIES, SIGNS, Numbers, read_numbers
 from banknote_lab.tables.phrases import clip, quote, quoted
 from banknote_lab.tables.schema import Feature, Notation
@@ -81,8 +81,8 @@ def _unit_conflicts(numbers: Numbers, trained: Notation) -> Iterator[Conflict]:
 
 
 def _conflicts(numbers: Numbers, trained: Notation | None) -> Iterator[Conflict]:
-    if numbers.doubt and len(numbers.unsettled):
-        mark = "comma" if numbers.doubt.mark == "," else "point"
+    if numbers.ambiguity and len(numbers.unsettled):
+        mark = "comma" if numbers.ambiguity.mark == "," else "point"
         yield numbers.unsettled, f"has a {mark} that could mark decimals or thousands"
     if trained:
         yield from _unit_conflicts(numbers, trained)

@@ -85,12 +85,12 @@ def test_one_far_cell_cannot_make_a_sheet_fill_the_memory(allow):
 def test_reading_makes_one_claim_that_only_grows(allow):
     allow(10)
     before = memory.in_use()
-    with budget.Claim() as claim:
+    with budget.ReadingClaim() as claim:
         claim.cover(size=1_000)
         of_file = claim.size
         claim.cover(rows=1_000, columns=5)
         claim.cover(size=10, rows=1_000, columns=5)
-        with budget.Claim() as cells:
+        with budget.ReadingClaim() as cells:
             cells.cover(rows=1_000, columns=5)
             assert claim.size == of_file + cells.size
         with pytest.raises(InputError, match="memory budget"):

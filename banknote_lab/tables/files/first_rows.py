@@ -36,7 +36,7 @@ def filled_cells(row: Row) -> list[str]:
     return [cell for cell in row if cell]
 
 
-class Sample:
+class FirstRows:
     """The rows in lower case, and what each of their columns holds."""
 
     def __init__(self, rows: list[Row], spaced: bool) -> None:

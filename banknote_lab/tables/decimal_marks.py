@@ -24,7 +24,7 @@ class DecimalMark:
 
 
 @dataclass(frozen=True)
-class Doubt:
+class Ambiguity:
     """A column in which every number with a mark could be read in two ways."""
 
     example: str
@@ -36,7 +36,7 @@ class Doubt:
         return "," if "," in self.example else "."
 
 
-def find_doubt(numbers: pa.Array | pa.ChunkedArray) -> Doubt | None:
+def find_ambiguity(numbers: pa.Array | pa.ChunkedArray) -> Ambiguity | None:
     for part in (numbers[:100], numbers):
         marked = part.filter(matches(part, "[.,]"))
         if not matches(marked, AMBIGUOUS).all():
@@ -46,13 +46,13 @@ def find_doubt(numbers: pa.Array | pa.ChunkedArray) -> Doubt | None:
     # A program that pads 3.5 to 3.500 would not write a bare 4 either.
     padded = marked.filter(pc.ends_with(marked, "0"))
     bare = rf"^\s*[+-]?[1-9][0-9]{{{0 if len(padded) else 2},2}}\s*$"
-    return Doubt((padded or marked)[0].as_py(), bool(matches(numbers, bare).any()))
+    return Ambiguity((padded or marked)[0].as_py(), bool(matches(numbers, bare).any()))
 
 
-def settle(doubt: Doubt, table: DecimalMark, trained: Notation | None = None) -> str | None:
+def settle(ambiguity: Ambiguity, table: DecimalMark, trained: Notation | None = None) -> str | None:
     """The column's decimal mark, or None if only the user can tell."""
-    mark, other = doubt.mark, OTHER_MARK[doubt.mark]
-    belied = doubt.beside_bare and table.mark == mark
+    mark, other = ambiguity.mark, OTHER_MARK[ambiguity.mark]
+    belied = ambiguity.beside_bare and table.mark == mark
     if table.basis == "stated":
         return table.mark
     if trained and trained.thousands == mark:
