@@ -34,6 +34,7 @@ def _train(options: Namespace) -> None:
         )
     if (options.threshold, options.recall, options.miss_cost) != (None, None, None):
         # A threshold that cannot be used is refused before the wait for training.
+        thresholds.check_goal(options.recall, options.miss_cost)
         task = Task.of(dataset.classes, dataset.schema)
         task.with_threshold(0.5 if options.threshold is None else options.threshold)
     if options.tune:

@@ -14,7 +14,7 @@ from banknote_lab.settings import Settings
 from banknote_lab.tables.phrases import listed, quote
 from nn import ensemble
 from nn.fitting import Fit
-from nn.monitor import Watch
+from nn.monitor import FitInterrupted, Watch
 from nn.network import weight_count
 from nn.recipe import settle
 from nn.splitting import Splitter
@@ -99,6 +99,8 @@ def fit_network(
             splitter=splitter,
             **settings.network_parameters(),
         )
+    except FitInterrupted:  # Before the starting weights were even scored.
+        raise Stopped from None
     except ValueError as error:
         raise InputError(f"These settings do not suit this table: {error}") from None
     if fitted.stop_reason == "stopped" and not fitted.epochs:

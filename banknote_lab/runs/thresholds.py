@@ -10,6 +10,8 @@ from banknote_lab.progress import Progress
 from banknote_lab.runs.folds import each_fold
 from banknote_lab.runs.run import Run
 
+FEWEST_HELD_OUT = 20
+"""Unless training itself held out this many rows of each class, folds are trained to get more."""
 ENOUGH_POSITIVES = 300
 """More folds are tried until this many held-out rows are of the positive class."""
 NEARLY_BEST = 0.95
@@ -65,9 +67,15 @@ def for_rare_class(curve: Curve) -> Choice | None:
     return Choice(threshold, f"{reason}, since the positive class is rare")
 
 
-def for_recall(curve: Curve | None, recall: float) -> Choice:
-    if not 0 < recall <= 1:
+def check_goal(recall: float | None = None, miss_cost: float | None = None) -> None:
+    if recall is not None and not 0 < recall <= 1:
         raise InputError(f"A recall must be above 0 and at most 1, which {recall:g} is not.")
+    if miss_cost is not None and not 0 < miss_cost < np.inf:
+        raise InputError(f"The cost of a miss must be a number above 0, not {miss_cost:g}.")
+
+
+def for_recall(curve: Curve | None, recall: float) -> Choice:
+    check_goal(recall=recall)
     if curve is None:
         raise InputError("Too few training rows can be held out to aim at a recall.")
     threshold = _calling(curve, int(np.argmax(curve.recall >= recall)))
@@ -79,8 +87,7 @@ def for_cost(run: Run, miss_cost: float) -> Choice:
 
     Balanced class weights multiply the odds that the model gives, and so the threshold's too.
     """
-    if not 0 < miss_cost < np.inf:
-        raise InputError(f"The cost of a miss must be a number above 0, not {miss_cost:g}.")
+    check_goal(miss_cost=miss_cost)
     negatives, positives = run.class_shares[:2]
     weight = negatives / positives if run.resolved.class_weight == "balanced" else 1
     alarms = f"{miss_cost:g} false alarm{'' if miss_cost == 1 else 's'}"

@@ -110,7 +110,8 @@ def _held_out_curve(fitted: Fit, codes: Codes) -> Curve | None:
     if fitted.held_out is None or fitted.network.classes > 2 or fitted.stop_reason == "diverged":
         return None
     rows, chances = fitted.held_out
-    return Curve.of(codes[rows] == 1, chances[:, 1]) if np.ptp(codes[rows]) else None
+    enough = np.bincount(codes[rows], minlength=2).min() >= thresholds.FEWEST_HELD_OUT
+    return Curve.of(codes[rows] == 1, chances[:, 1]) if enough else None
 
 
 def _resolved(settings: Settings, fitted: Fit) -> Settings:

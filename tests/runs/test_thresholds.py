@@ -68,3 +68,13 @@ def test_many_classes_have_no_threshold(plants_run):
     assert plants_run.model.threshold is None
     with pytest.raises(InputError, match="needs two classes"):
         plants_run.with_threshold(0.3)
+
+
+def test_a_rare_class_is_looked_for_in_a_split_in_time():
+    random = np.random.default_rng(1)
+    frame = pd.DataFrame(random.normal(size=(1500, 5)), columns=list("abcde"))
+    frame["date"] = pd.date_range("2020-01-01", periods=1500)
+    frame["label"] = random.random(1500) < 1 / (1 + np.exp(4.3 - 1.5 * frame["a"]))
+    run = train(read_dataset(frame), Settings(split="time"))
+    assert run.task.threshold < 0.3
+    assert run.test.found > 0

@@ -8,7 +8,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 from banknote_lab import InputError, Settings, bundled_dataset, train
-from banknote_lab.progress import Progress
+from banknote_lab.progress import Progress, Stopped
 from banknote_lab.runs.diagnosis import diagnose
 from banknote_lab.runs.forecast import is_quick
 from banknote_lab.runs.run import run_key
@@ -123,3 +123,13 @@ def test_bad_settings_are_named(banknotes, values, message):
 )
 def test_heavy_settings_are_not_quick(banknotes, changes):
     assert not is_quick(banknotes, Settings(**changes))
+
+
+@pytest.mark.parametrize(
+    "settings", [Settings(), Settings(members=2, solver="adam"), Settings().plain]
+)
+def test_a_stop_before_the_first_epoch_leaves_no_run(loans, settings):
+    progress = Progress()
+    progress.stop()
+    with pytest.raises(Stopped):
+        train(loans, settings, progress)

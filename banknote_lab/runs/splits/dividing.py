@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from banknote_lab.errors import InputError
 from banknote_lab.runs.splits.parts import Kind, Rows
@@ -114,7 +115,22 @@ def _by_time(column: str, relations: Relations, settings: Settings) -> Division:
     before = (np.cumsum(sizes) - sizes)[times + 1]
     stretches = (before - before[first]) // math.isqrt(len(test))
     groups = (stretches - stretches.min()).astype(np.int32)
-    return Division(train, test, splitter, tested_on, groups, date_order)
+    within = Splitter(
+        relations.codes, relations.copies, _with_early_classes(times, relations, train)
+    )
+    return Division(train, test, within, tested_on, groups, date_order)
+
+
+def _with_early_classes(times: Rows, relations: Relations, train: Rows) -> Rows:
+    """The times, with the first row of a class that appears late counted as undated.
+
+    Training holds out only rows that come after some of every class. A late class would leave it
+    a handful to stop by, and no folds.
+    """
+    firsts = pd.Series(times[train], train).groupby(relations.codes[train]).idxmin().to_numpy()
+    times = times.copy()
+    times[firsts[times[firsts] >= np.median(times[train])]] = -1
+    return times
 
 
 def _check_gaps(values: Rows, what: str) -> None:

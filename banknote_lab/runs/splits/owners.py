@@ -8,7 +8,7 @@ from banknote_lab.models.metrics import Codes, Floats
 
 STRETCHES, STRETCH_ROWS = 10, 500
 """Neighbours are looked at together, since an owner's rows often are."""
-FEWEST_OWNERS = 20
+FEWEST_OWNERS, OWNERS_PER_CLASS = 20, 4
 LARGEST_SHARE = 0.2
 MOST_MIXED = 0.05
 """How often two rows of an owner may differ in class, as a share of how often any two do."""
@@ -46,7 +46,8 @@ def _fix_the_class(owners: Floats, codes: Codes) -> bool:
     order = np.argsort(owners, kind="stable")[: np.count_nonzero(~np.isnan(owners))]
     owners, codes = owners[order], codes[order]
     sizes = np.unique(owners, return_counts=True)[1]
-    if np.count_nonzero(sizes > 1) < FEWEST_OWNERS or sizes.max() > LARGEST_SHARE * len(owners):
+    fewest = max(FEWEST_OWNERS, OWNERS_PER_CLASS * len(np.unique(codes)))
+    if np.count_nonzero(sizes > 1) < fewest or sizes.max() > LARGEST_SHARE * len(owners):
         return False
     same_owner, turns = owners[1:] == owners[:-1], codes[1:] != codes[:-1]
     by_chance = same_owner.sum() * (1 - np.sum((np.bincount(codes) / len(codes)) ** 2))

@@ -32,6 +32,8 @@ def test_a_feature_that_merely_tells_the_class_is_no_id():
     mixed = np.random.default_rng(1).choice(list("xyz"), 400)
     assert split_of(visits(age=OWNERS, label=np.where(OWNERS > 40, "x", "y"))).kind == "random"
     assert split_of(visits(postcode=[f"N{n}" for n in OWNERS], label=mixed)).kind == "random"
+    coded = visits(shelf=[f"S{n // 2}" for n in OWNERS], label=OWNERS // 2)
+    assert "flatter" not in split_of(coded).sentence
     copied = visits(amount=np.arange(400) ** 2 % 997, label=mixed).iloc[np.arange(1200) // 3]
     assert "copies" in split_of(copied).sentence
 

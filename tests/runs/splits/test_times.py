@@ -2,6 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from banknote_lab import Settings, read_dataset
+from banknote_lab.runs.splits import split_rows
 from banknote_lab.runs.splits.times import read_times
 
 MOMENTS = pd.Series(pd.date_range("1998-11-20 09:30", periods=150, freq="101h"))
@@ -42,3 +44,13 @@ def test_an_ambiguous_column_has_two_readings():
         "day-first": [1, 0],
         "month-first": [0, 1],
     }
+
+
+def test_a_class_that_appears_late_leaves_training_rows_to_hold_out():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(500, 2)), columns=["a", "b"])
+    frame = frame.assign(date=pd.date_range("2020-01-01", periods=500), label=["x", "y"] * 250)
+    frame.loc[393:397, "label"] = "z"
+    split = split_rows(read_dataset(frame), Settings(split="time"))
+    assert split.test.tolist() == list(range(400, 500))
+    assert len(split.splitter.hold_out(0.15, 0)[1]) == 60
+    assert len(split.splitter.folds(5, 0)) == 5
