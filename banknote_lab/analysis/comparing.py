@@ -69,6 +69,8 @@ def comparison_table(runs: Mapping[Any, Run], current: Run) -> pd.DataFrame:
         for name in Settings.model_fields
         if len({shown(run.resolved, name) for run in runs.values()} - {"–"}) > 1
     ]
+    several = any(run.resolved.members != 1 for run in runs.values())
+    listed = differing or ["members"] * several + ["layers", "solver"]
     rare = any(run.seeks_rare_class for run in runs.values())
     moved = rare or any(run.task.threshold not in (None, 0.5) for run in runs.values())
     rows: list[dict[str, Any]] = [
@@ -77,9 +79,7 @@ def comparison_table(runs: Mapping[Any, Run], current: Run) -> pd.DataFrame:
             **({} if alike else {"Tested on": _tested_on(run, current)}),
             "Remarks": found.name if (found := diagnose(run)) else "",
             **_scores(run, moved, rare),
-            **{
-                title(name): shown(run.resolved, name) for name in differing or ["layers", "solver"]
-            },
+            **{title(name): shown(run.resolved, name) for name in listed},
             "Time": phrases.duration(run.seconds),
         }
         for number, run in runs.items()

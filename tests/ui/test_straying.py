@@ -142,3 +142,10 @@ def test_a_many_class_model_file_alone_leaves_every_page_whole(app, plants_run):
     for tab in TABS["classify"]:
         session.tabs["classify"] = tab
         assert plants_run.test.right_of in words(show(app, "classify"))
+
+
+def test_compare_says_how_many_networks_a_run_has_and_which_table_another_is_on(app, session):
+    table = show(app, "compare").dataframe[0].value
+    assert table["Networks"].tolist() == [str(session.model.members)]
+    labelled(app.selectbox, "Current run").select("Run 1, on Banknotes").run()
+    assert session.dataset.bundled == "banknotes"

@@ -83,13 +83,15 @@ def _pick_current(session: Session, named: dict[str, LoggedRun], key: str) -> No
 
 
 def _remove_one(session: Session) -> None:
-    if others := [entry.number for entry in session.runs if entry is not session.shown]:
-        remove = session.runs.remove
-        select("Remove a run", others, "remove", None, remove, format_func=_named, width=240)
+    others = {it.number: _named(session, it) for it in session.runs if it is not session.shown}
+    if others:
+        remove, name = session.runs.remove, others.__getitem__
+        select("Remove a run", others, "remove", None, remove, format_func=name, width=240)
 
 
-def _named(number: int) -> str:
-    return f"Run {number}"
+def _named(session: Session, entry: LoggedRun) -> str:
+    elsewhere = "" if entry.table is session.table else f", on {entry.run.dataset.name}"
+    return f"Run {entry.number}{elsewhere}"
 
 
 def runs(session: Session, run: Run) -> None:
@@ -104,10 +106,10 @@ def runs(session: Session, run: Run) -> None:
         st.caption("Scores on other rows than the current run's do not compare with its scores.")
     if len(session.runs) > 1:
         with st.container(horizontal=True):
-            _pick_current(session, {_named(it.number): it for it in session.runs}, "current-run")
+            _pick_current(session, {_named(session, it): it for it in session.runs}, "current-run")
             _remove_one(session)
     drawn = runs_to_draw(own, run, len(SERIES_COLOURS))
-    _overlay(session, {_named(number): each for number, each in drawn.items()})
+    _overlay(session, {f"Run {number}": each for number, each in drawn.items()})
     if len(drawn) < len(own):
         st.caption(f"The current run and the latest others are drawn: {len(drawn)} in all.")
     elif len(own) == 1:
