@@ -77,6 +77,8 @@ def test_the_verdict_follows_the_typing_which_outlasts_other_tabs_and_pages(visi
     visitor.tab("Model file")
     visitor.tab("One at a time")
     visitor.field("entropy").fill("-0.75")
+    # Streamlit drops a keystroke's rerun if a change of page overtakes it within milliseconds.
+    expect(visitor.page).to_have_url(re.compile(r"-0\.75"), timeout=20_000)
     visitor.go("Train")
     visitor.go("Classify")
     expect(visitor.field("variance")).to_have_value("1.25")

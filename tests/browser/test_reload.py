@@ -98,6 +98,22 @@ def test_a_training_goes_on_through_a_reload_and_a_stopped_run_stays(visit, url)
     assert visitor.page.url == address
 
 
+def test_forgetting_in_the_middle_of_a_training_leaves_nothing_of_it(with_loans):
+    visitor = with_loans
+    visitor.go("Train")
+    visitor.choose("Solver", "gradient descent")
+    visitor.unfold("More settings")
+    for label, text in (("Batch size", "8"), ("Tolerance", "0"), ("Epochs", "100000")):
+        visitor.type(label, text)
+    visitor.button("Train").dblclick()
+    visitor.sees(re.compile(r"Epoch \d"))
+    forget(visitor)
+    visitor.sees("Banknotes, 1,372 rows · Run 1")
+    visitor.go("Compare")
+    expect(visitor.button("Stop")).to_have_count(0)
+    assert "loans" not in visitor.text()
+
+
 def test_the_sandbox_a_search_and_a_loaded_model_come_back(visit, url, loans_run, tmp_path):
     visitor = visit(f"{url}/inside?data=moons&rows=100&layers=3&solver=adam&epochs=40&penalty=0")
     picture = Picture(visitor)

@@ -57,7 +57,7 @@ def test_groups_time_and_random_rows(upload):
     visitor.sees('going by "weight"')
 
 
-def test_a_test_file_outlasts_a_correction_and_can_be_removed(upload, tmp_path):
+def test_a_test_file_and_a_correction_outlast_a_reload_and_another_table(upload, tmp_path):
     later = visits(50, first_patient=100)
     later.loc[:1, "ill"] = ""
     later.to_csv(tmp_path / "later.csv", sep=";", index=False)
@@ -72,11 +72,18 @@ def test_a_test_file_outlasts_a_correction_and_can_be_removed(upload, tmp_path):
     visitor.choose("Correct a column", "weight")
     visitor.choose("Read it as", "ignore")
     visitor.sees("Run 4")
+    visitor.reload()
+    visitor.press("Iris")
+    visitor.sees("Run 5")
+    visitor.press("Your file")
+    visitor.sees("Run 4")
+    visitor.sees("label ill, 1 feature")
+    visitor.sees("later.csv")
     visitor.go("Evaluate")
     visitor.sees("Tested on the 48 rows of a separate test file")
     visitor.go("Data")
     visitor.press("Remove the test file")
-    visitor.sees("300 rows · Run 5")
+    visitor.sees("300 rows · Run 6")
     visitor.sees('since "patient_id" repeats')
 
 
