@@ -279,7 +279,9 @@ def test_a_wide_and_deep_network_fits_a_dark_phone_that_wants_stillness(inside):
     expect(picture.button("Unit 1 of layer 1")).to_be_visible()
     picture.root.get_by_role("button", name=re.compile("of 200")).tap()
     expect(picture.button("Unit 1 of layer 1")).to_have_count(0)
-    picture.press("One step", "4 Update")
+    picture.press("One step")
+    expect(picture.root.get_by_text(re.compile(r"^Row \d"))).to_be_in_viewport()
+    picture.press("4 Update")
     assert picture.visitor.main.evaluate(OVERFLOW)[0] == 0
     picture.press("Overfitting")
     picture.page.evaluate(SOME_FRAMES)

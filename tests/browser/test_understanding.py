@@ -13,8 +13,11 @@ def test_sweeping_cross_validating_and_tuning(on_either_table):
     visitor.tab("Sweep a setting")
     visitor.press("Width")
     visitor.sees("Current run")
-    assert [trace["name"] for trace in visitor.traces()] == [f"Width {n}" for n in (2, 4, 16, 64)]
-    visitor.choose("Current run", "Width 2")
+    names = [trace["name"] for trace in visitor.traces()]
+    assert [name.removesuffix(" (best)") for name in names] == [
+        f"Width {n}" for n in (2, 4, 16, 64)
+    ]
+    visitor.choose("Current run", names[0])
     visitor.sees(re.compile(r"Run \d: \d-2-1"))
 
     visitor.tab("Cross-validate")

@@ -153,8 +153,11 @@ class Sandbox:
     def clear_points(self) -> None:
         self._carry_on(())
 
-    def follow_a_mistake(self) -> None:
-        """Follow the training row that is most wrong, at an earlier epoch if none is wrong now."""
+    def follow_a_mistake(self) -> bool:
+        """Follow the training row that is most wrong, at an earlier epoch if none is wrong now.
+
+        It tells whether there was one. If not, it follows the row that is least sure.
+        """
         material, epoch = self.material, min(self.setup.epoch, self.timeline.last)
         codes = self.dataset.codes[material.train]
         while True:
@@ -164,8 +167,9 @@ class Sandbox:
             if leads.min() < 0 or epoch == self.timeline.first:
                 break
             epoch //= 2
-        worst = np.lexsort((own, leads))[0]  # Of rows that are all right, the least sure.
+        worst = np.lexsort((own, leads))[0]
         self.change(view="step", epoch=epoch, row=int(material.train[worst]) + 1)
+        return bool(leads[worst] < 0)
 
     def _on_another_table(self, setup: Setup) -> Setup:
         """The network stays. The run's own table comes with the run's rows, features and split."""

@@ -73,6 +73,7 @@ class Exchange:
         self.unit: int | None = None
         """A first-layer unit to enlarge at first."""
         self._acted_on = ""
+        self._asked: object = None
         self._followed_at: int | None = None
         """The epoch that One step last showed. It comes back to the same row only there."""
         self._lock = threading.Lock()  # Streamlit starts a rerun before the last one has ended.
@@ -80,9 +81,13 @@ class Exchange:
 
     def renew(self) -> None:
         """The browser's scene is out of date."""
-        setup = self.sandbox.setup
+        setup, material = self.sandbox.setup, self.sandbox.material
         self.version = secrets.token_hex(4)
-        self.square = Square.of(self.sandbox.material, setup.x, setup.y)
+        # Finding the best two features reads every column, so it is not done for each change.
+        asked = material.dataset.digest, material.encoder.names, setup.x, setup.y
+        x, y, *_ = (*self.square.names, None) if asked == self._asked else (setup.x, setup.y)
+        self.square: Square = Square.of(material, x, y)
+        self._asked = asked
 
     def answer(self, request: Request) -> Message:
         with self._lock:
@@ -143,8 +148,9 @@ class Exchange:
 
     def _find_a_mistake(self) -> None:
         epoch = min(self.sandbox.setup.epoch, self.sandbox.timeline.last)
-        self.sandbox.follow_a_mistake()
-        if self.sandbox.setup.epoch < epoch:
+        if not self.sandbox.follow_a_mistake():
+            self.notice = "No training row is wrong, so this is the one that it is least sure of."
+        elif self.sandbox.setup.epoch < epoch:
             self.notice = f"No training row is wrong at epoch {epoch:,}, so it has gone back."
 
     def _pace(self) -> float:

@@ -121,7 +121,8 @@ def _origin(sandbox: Sandbox, run_name: str) -> tuple[str, str]:
     material, resolved = sandbox.material, sandbox.run.resolved
     sample = f"on a sample of {len(material.train):,} of the {material.available:,} training rows"
     if not sandbox.is_as_opened:
-        story = f"Nothing here changes {run_name}."
+        story = "This is one plain network, trained here. " * (not can_repeat(sandbox.run))
+        story += f"Nothing here changes {run_name}."
         return "A sandbox.", story + f" It trains {sample}." * material.is_sample
     differences = {
         f"averages {resolved.members} networks": resolved.members != 1,

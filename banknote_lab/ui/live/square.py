@@ -86,7 +86,8 @@ class Square:
     @classmethod
     def of(cls, material: Material, x: str | None, y: str | None) -> Self:
         features = {feature.name: feature for feature in material.encoder.inputs}
-        ordered = best_to_plot(material.dataset, list(features))
+        are_chosen = x != y and {x, y} <= features.keys()
+        ordered = [] if are_chosen else best_to_plot(material.dataset, list(features))
         x = x if x in features else next((name for name in ordered if name != y), ordered[0])
         y = y if y in features and y != x else next((name for name in ordered if name != x), None)
         axes = [Axis.of(features.get(name or "")) for name in (x, y)]

@@ -71,6 +71,18 @@ def test_one_step_starts_on_a_mistake_even_if_it_has_to_go_back(recommended, tex
         assert (answer["epoch"] < run.kept_epoch, bool(answer["notice"])) == (goes_back,) * 2
 
 
+def test_a_member_that_gets_no_row_wrong_is_followed_where_it_is_least_sure():
+    table = pd.DataFrame(
+        {"size": np.sqrt(np.r_[0:100, 400:500]), "kind": ["a"] * 100 + ["b"] * 100}
+    )
+    run = train(read_dataset(table, label="kind"), Settings(members=2, bins=4))
+    answer = act(opened(run)[0], do="set", name="view", value="step")
+    rows = run.split.train
+    own = run.model.member(0).chances(run.values(rows))[np.arange(160), run.dataset.codes[rows]]
+    assert answer["step"]["row"] == rows[own.argmin()] + 1
+    assert "least sure" in answer["notice"]
+
+
 def test_a_tap_adds_a_point_where_it_fell_and_the_axes_swap(loans_run):
     exchange, _ = opened(loans_run, x="income", y="debt")
     rows = act(exchange, do="add", x=0.25, y=0.75, code=1)["scene"]["rows"]

@@ -48,6 +48,10 @@ export class Answers {
     return layer === 0 ? this.inputTiles[unit].sources : [unit];
   }
 
+  pictureName(place) {
+    return place.layer === 0 ? this.inputNames[this.sourcesOf(place)[0]] : this.nameOf(place);
+  }
+
   paintVerdict(bitmap, strength) {
     shadeClasses(bitmap, this.forward.logits, this.grid, this.colours, strength);
   }

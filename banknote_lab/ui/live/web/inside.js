@@ -124,7 +124,7 @@ class Inside {
     const differs = (...names) =>
       names.some((name) => JSON.stringify(scene[name]) !== JSON.stringify(before?.[name]));
     this.scene = scene;
-    if (scene.member && !this.player.isChanging) this.player.pause();
+    if (this.player.playing) this.#leaveMember(); // Play was pressed while it was on its way.
     if (differs("classes")) this.brush = null;
     this.#showControls(this.parts, scene, this.act);
     this.#showLegend();
@@ -209,7 +209,7 @@ class Inside {
     this.plane.draw(answers, unit);
     const history = { scores, epoch, furthest, marks: scene.marks };
     drawCurves(parts.curves, this.chartSize, history, this.theme);
-    setText(parts.showing, unit ? answers.nameOf(unit) : "The network's answer");
+    setText(parts.showing, unit ? answers.pictureName(unit) : "The network's answer");
     this.#showNumbers(parts, player);
   }
 

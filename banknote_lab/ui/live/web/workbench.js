@@ -33,9 +33,8 @@ export class Workbench {
     parts.tip.hidden = !link || Boolean(edited);
     if (link) {
       const ends = `${answers.nameOf(link.from)} → ${answers.nameOf(link.to)}`;
-      const kind =
-        link.sources.length > 1 ? `strongest of ${link.sources.length} weights` : "weight";
-      setText(parts.tip, `${ends}: ${kind} ${brief(answers.parameters[link.index])}`);
+      const among = link.sources.length > 1 ? `, the strongest of ${link.sources.length}` : "";
+      setText(parts.tip, `${ends}: weight ${brief(answers.parameters[link.index])}${among}`);
     }
   }
 
@@ -113,8 +112,9 @@ export class Workbench {
     };
     canvas.onpointermove = (event) => {
       const place = pointerIn(canvas, event);
-      point(links.near(place));
-      this.#placeNear(this.parts.tip, place, 260, 28);
+      const link = links.near(place);
+      point(link);
+      this.#placeNear(this.parts.tip, place, link?.sources.length > 1 ? 420 : 260, 28);
     };
     canvas.onpointerleave = () => point(null);
     canvas.onclick = (event) => {
@@ -134,7 +134,7 @@ export class Workbench {
     };
     editor.onsubmit = (event) => {
       event.preventDefault();
-      this.act({ do: "edit", ...this.edited, value: value.valueAsNumber });
+      if (!value.readOnly) this.act({ do: "edit", ...this.edited, value: value.valueAsNumber });
       this.#closeEditor();
     };
   }
@@ -146,6 +146,7 @@ export class Workbench {
       layer === 0 ? answers.inputNames[source] : answers.nameOf({ layer, unit: source }),
     );
     parts.set.hidden = parts.value.readOnly = Boolean(this.scene.member);
+    parts.fixed.hidden = !this.scene.member;
     parts.cancel.textContent = this.scene.member ? "Close" : "Cancel";
     this.pause();
     this.opener = opener?.name;
