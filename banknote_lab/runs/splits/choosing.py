@@ -61,8 +61,8 @@ def _safe_plans(relations: Relations) -> Iterator[SplitPlan]:
     yield from map(_owner_plan, relations.owners)
     if relations.copies is not None:
         yield _COPIES
-    elif dates:
-        yield SplitPlan("random", None, f", since the rows do not change with {quote(dates[0])}")
+    elif read := [date for date in dates if relations.has_order(date)]:
+        yield SplitPlan("random", None, f", since the rows do not change with {quote(read[0])}")
         return
     yield SplitPlan("random", None, ", since no ID, copying or date was found to tie rows together")
 

@@ -9,6 +9,8 @@ from banknote_lab.models.metrics import Codes, Floats
 STRETCHES, STRETCH_ROWS = 10, 500
 """Neighbours are looked at together, since an owner's rows often are."""
 FEWEST_OWNERS, OWNERS_PER_CLASS = 20, 4
+MOST_ROWS_EACH = 25
+"""Codes with more rows than this on average are kinds, which new rows will have too."""
 LARGEST_SHARE = 0.2
 MOST_MIXED = 0.05
 """How often two rows of an owner may differ in class, as a share of how often any two do."""
@@ -23,7 +25,9 @@ def owner_columns(features: pd.DataFrame, codes: Codes, rows: NDArray[np.intp]) 
     return [
         str(name)
         for name, cells in features.iloc[rows].items()
-        if (owners := _as_codes(cells)) is not None and _fix_the_class(owners, codes[rows])
+        if (owners := _as_codes(cells)) is not None
+        and _fix_the_class(owners, codes[rows])
+        and len(features) <= MOST_ROWS_EACH * features[name].nunique()
     ]
 
 

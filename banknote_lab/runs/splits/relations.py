@@ -108,6 +108,10 @@ class Relations:
             self._times[column] = read_times(self.cells(column))
         return self._times[column]
 
+    def has_order(self, column: str) -> bool:
+        """Whether its dates can be read, and differ."""
+        return any(times.max() > 0 for times in self.times(column).values())
+
     def order_matters(self, column: str, classes_only: bool) -> bool:
         """Whether rows drift, or follow their neighbours, under either reading of the dates."""
         if (column, classes_only) not in self._drift:

@@ -118,7 +118,14 @@ class Candidates:
 
 def _by_name(found: Candidates) -> LabelChoice | None:
     """`Class` may also be a ticket's class, and `y` a coordinate."""
-    sure = [c for c in found.named if c.is_binary or c is found.last or not found.binary]
+    rivals = found.outcomes or found.last in found.binary
+    sure = [
+        classes
+        for classes in found.named
+        if classes.is_binary
+        or classes is found.last
+        or not (rivals if _is_called(classes, ("label", "labels", "target")) else found.binary)
+    ]
     if len(sure) > 1:
         raise found.question()
     return LabelChoice(sure[0], "its name says so") if sure else None

@@ -34,6 +34,8 @@ def test_a_feature_that_merely_tells_the_class_is_no_id():
     assert split_of(visits(postcode=[f"N{n}" for n in OWNERS], label=mixed)).kind == "random"
     coded = visits(shelf=[f"S{n // 2}" for n in OWNERS], label=OWNERS // 2)
     assert "flatter" not in split_of(coded).sentence
+    kinds = visits(fault=[f"E{n // 3}" for n in OWNERS], label=OWNERS // 3 % 2)
+    assert split_of(pd.concat([kinds, kinds.assign(a=-kinds["a"])])).kind == "random"
     copied = visits(amount=np.arange(400) ** 2 % 997, label=mixed).iloc[np.arange(1200) // 3]
     assert "copies" in split_of(copied).sentence
 

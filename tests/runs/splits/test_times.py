@@ -54,3 +54,11 @@ def test_a_class_that_appears_late_leaves_training_rows_to_hold_out():
     assert split.test.tolist() == list(range(400, 500))
     assert len(split.splitter.hold_out(0.15, 0)[1]) == 60
     assert len(split.splitter.folds(5, 0)) == 5
+
+
+def test_nothing_is_claimed_of_times_that_give_no_order():
+    sizes = np.random.default_rng(0).random(60)
+    frame = pd.DataFrame(
+        {"size": sizes, "at": [f"09:{n:02}" for n in range(60)], "label": [0, 1] * 30}
+    )
+    assert '"at"' not in split_rows(read_dataset(frame), Settings()).sentence

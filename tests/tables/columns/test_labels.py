@@ -150,3 +150,11 @@ def test_a_word_that_was_taken_for_no_label_is_named():
     notes = read_dataset(table(label=["Europe", "Asia", "NA"])).notes
     assert notes[0].startswith("Left out 40 rows without a label")
     assert notes[1] == '"NA" counts as no label. If it is a class, rename it.'
+
+
+def test_a_target_of_many_classes_needs_no_place_of_its_own():
+    after = {"member": ["yes", "no"], "price": np.arange(120) / 7}
+    assert read_dataset(table(target=list("abc"), **after)).labels.name == "target"
+    for frame in (table(Class=list("abc"), **after), table(label=list("abc"), hit=[0, 1])):
+        with pytest.raises(LabelNeeded):
+            read_dataset(frame)
