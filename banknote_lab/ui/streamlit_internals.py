@@ -24,14 +24,16 @@ _ONE_STEP_FOR_EACH_PAGE = """<script>if (!Object.hasOwn(history, "pushState")) {
     History.prototype[samePage ? "replaceState" : "pushState"].call(history, state, title, url);
   };
 }</script>"""
-_TAKES_NO_ROOM = (
-    "<style>div:has(> .st-key-adjustments), .st-key-adjustments {display: none}</style>"
-)
+# Without a mouse a table's toolbar is always up, and covers the tabs or fields above it.
+_HIDDEN = """<style>div:has(> .st-key-adjustments), .st-key-adjustments {display: none}
+@media (hover: none) {
+  [data-testid=stDataFrame] [data-testid=stElementToolbar] {display: none}
+}</style>"""
 
 
 def adjust_frontend() -> DeltaGenerator:
     """Gives a hidden container, for whatever else is only there to run in the browser."""
-    st.html(_TAKES_NO_ROOM)
+    st.html(_HIDDEN)
     hidden = st.container(key="adjustments")
     hidden.html(_ONE_STEP_FOR_EACH_PAGE, unsafe_allow_javascript=True)
     return hidden

@@ -132,9 +132,9 @@ def csv_button(label: str, table: Callable[[], pd.DataFrame], file_name: str) ->
     )
 
 
-def number_table(
+def show_table(
     table: pd.DataFrame,
-    formats: Mapping[str, str],
+    formats: Mapping[str, str] | None = None,
     labels: Mapping[str, str] | None = None,
     column_config: Mapping[str, Any] | None = None,
     **more: Any,
@@ -142,11 +142,12 @@ def number_table(
     """The columns with `formats` stay numbers, so that they sort as such, of four decimals."""
     numbers = {
         name: st.column_config.NumberColumn((labels or {}).get(name), format=pattern, step=0.0001)
-        for name, pattern in formats.items()
+        for name, pattern in (formats or {}).items()
     }
-    rounded = table.round(dict.fromkeys(formats, 4))  # Streamlit would cut the digits off.
     st.dataframe(
-        rounded, hide_index=True, column_config={**numbers, **(column_config or {})}, **more
+        table.round(dict.fromkeys(numbers, 4)),  # Streamlit would cut the digits off.
+        column_config={**numbers, **(column_config or {})},
+        **{"hide_index": True, "placeholder": "–", **more},
     )
 
 

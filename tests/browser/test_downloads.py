@@ -22,8 +22,8 @@ def test_a_chart_is_saved_as_a_picture_but_a_table_has_no_unguarded_export(visit
     assert started.value.path().read_bytes().startswith(b"\x89PNG")
     table = visitor.main.get_by_test_id("stDataFrame")
     table.hover()
-    expect(table.get_by_role("button", name="Search")).to_have_count(1)
-    expect(table.get_by_role("button", name="Download")).to_have_count(0)
+    expect(table.get_by_role("button", name="Search", include_hidden=True)).to_have_count(1)
+    expect(table.get_by_role("button", name="Download", include_hidden=True)).to_have_count(0)
 
 
 def test_the_onnx_file_and_the_report_are_those_of_the_run_on_show(visit, url, recommended):

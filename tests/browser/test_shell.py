@@ -41,6 +41,13 @@ def test_the_menu_on_a_phone_closes_after_a_pick(visit, url):
     expect(visitor.page.get_by_test_id("stSidebar")).to_have_attribute("data-collapsed", "true")
 
 
+def test_on_a_phone_no_toolbar_covers_the_tabs_above_a_table(visit, url):
+    visitor = visit(f"{url}/data?tabs=rows", size=PHONE, touch=True)
+    toolbar = visitor.main.get_by_test_id("stDataFrame").get_by_test_id("stElementToolbar")
+    expect(toolbar).to_be_attached(timeout=20_000)
+    expect(toolbar).to_have_css("display", "none")
+
+
 @pytest.mark.parametrize("dark", [False, True])
 def test_captions_stand_out_enough(visit, url, dark):
     captions = visit(f"{url}/data", dark=dark).main.get_by_test_id("stCaptionContainer")

@@ -149,3 +149,9 @@ def test_compare_says_how_many_networks_a_run_has_and_which_table_another_is_on(
     assert table["Networks"].tolist() == [str(session.model.members)]
     labelled(app.selectbox, "Current run").select("Run 1, on Banknotes").run()
     assert session.dataset.bundled == "banknotes"
+
+
+def test_a_gap_in_a_table_is_a_dash(app, session):
+    session.tabs |= {"data": "rows", "evaluate": "mistakes", "why": "similar"}
+    for page in ("data", "evaluate", "classify"):
+        assert show(app, page).dataframe[0].proto.placeholder == "–"

@@ -12,7 +12,7 @@ from banknote_lab.ui.binding import bound
 from banknote_lab.ui.panels.reading import scoring_upload, show_notes
 from banknote_lab.ui.state.session import Session
 from banknote_lab.ui.text import plain
-from banknote_lab.ui.widgets import number_table, outcome
+from banknote_lab.ui.widgets import outcome, show_table
 
 PREVIEW_ROWS = 500
 QUICK_CELLS = 200_000
@@ -24,7 +24,7 @@ def _preview(model: Model, scored: Scored) -> None:
     prediction, probability, _, *more = scored.added
     chances = [name for name in more if preview[name].dtype.kind == "f"]
     words = [name for name in more if name not in chances and preview[name].str.len().any()]
-    number_table(
+    show_table(
         preview.astype({name: "str" for name in own if preview[name].dtype == object}),
         dict.fromkeys([probability, *chances], "percent"),
         {probability: f"probability of {model.task.quoted_name}"},

@@ -49,7 +49,7 @@ NUMBER_FORMATS = {
 
 
 def _table(table: pd.DataFrame) -> None:
-    widgets.number_table(table.loc[:, (table != "").any()], NUMBER_FORMATS, placeholder="–")
+    widgets.show_table(table.loc[:, (table != "").any()], NUMBER_FORMATS)
     if "Threshold" in table:
         st.caption("Each run is counted at its own threshold. AUC and log loss depend on none.")
 
@@ -97,10 +97,7 @@ def _named(session: Session, entry: LoggedRun) -> str:
 def runs(session: Session, run: Run) -> None:
     own = compared_runs(session, session.table)
     table = comparison_table(own, run)
-    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        st.markdown(f"**{plain(table_description(run))}**", width="stretch")
-        widgets.csv_button("Runs as CSV", lambda: table, "runs.csv")
-        report_button(session, "tertiary")
+    st.markdown(f"**{plain(table_description(run))}**")
     _table(table)
     if not all(same_test_rows(each, run) for each in own.values()):
         st.caption("Scores on other rows than the current run's do not compare with its scores.")
@@ -114,6 +111,9 @@ def runs(session: Session, run: Run) -> None:
         st.caption(f"The current run and the latest others are drawn: {len(drawn)} in all.")
     elif len(own) == 1:
         st.caption("Train with other settings, or sweep one, and the runs line up here.")
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        report_button(session)
+        widgets.csv_button("Runs as CSV", lambda: table, "runs.csv")
 
     others = dict.fromkeys(each.table for each in session.runs if each.table is not session.table)
     if others:

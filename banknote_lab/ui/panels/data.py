@@ -114,7 +114,7 @@ def table_charts(session: Session, dataset: Dataset) -> None:
         elif name == "rows":
             own = dataset.test_from or len(dataset.features)
             rows = np.arange(min(PREVIEW_ROWS, own), dtype=np.int32)
-            st.dataframe(widgets.row_table(dataset, rows, names), hide_index=True)
+            widgets.show_table(widgets.row_table(dataset, rows, names))
             st.caption(f"The first {len(rows):,} of {count(own, 'row')}.")
         else:
             vary = session.view.vary

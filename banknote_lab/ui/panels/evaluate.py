@@ -91,7 +91,7 @@ def mistakes(session: Session, run: Run) -> None:
     called = np.array(task.classes)[task.decide(chances)]
     extra = {"Called": called, "Probability": task.quoted_chance(chances), "Form": "Open"}
     table = widgets.row_table(run.dataset, rows, run.model.encoder.names, **extra)
-    widgets.number_table(
+    widgets.show_table(
         table,
         {"Probability": "percent"},
         {"Probability": f"Probability of {task.quoted_name}"},

@@ -1,7 +1,6 @@
 """What a visitor can take away of a run: a report, the model, and the code that repeats it."""
 
 from functools import partial
-from typing import Literal
 
 import streamlit as st
 
@@ -22,7 +21,7 @@ def compared_runs(session: Session, table: Workspace) -> dict[int, Run]:
     }
 
 
-def report_button(session: Session, look: Literal["secondary", "tertiary"] = "secondary") -> None:
+def report_button(session: Session) -> None:
     """The report is only made on a click."""
     assert session.run is not None
     st.download_button(
@@ -31,7 +30,6 @@ def report_button(session: Session, look: Literal["secondary", "tertiary"] = "se
         "banknote-lab-report.html",
         "text/html",
         on_click="ignore",
-        type=look,
         icon=":material/description:",
     )
 

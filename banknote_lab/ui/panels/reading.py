@@ -19,10 +19,11 @@ from banknote_lab.ui.shell import next_steps
 from banknote_lab.ui.state.session import Session
 from banknote_lab.ui.state.uploads import Upload
 from banknote_lab.ui.text import plain
+from banknote_lab.ui.widgets import show_table
 
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "spaces"}
 DECIMALS = {".": "point (1.5)", ",": "comma (1,5)"}
-HEADERS = {True: "names the columns", False: "is data"}
+HEADERS = {True: "is a header", False: "is data"}
 FORMATS = "CSV, TSV, text, ARFF, Excel, Parquet, or a zip of one"
 MAX_CLASSES_OFFERED = 200
 MAX_LABELS_OFFERED = 5
@@ -225,7 +226,7 @@ def training_upload(session: Session) -> None:
             _class_names(upload, dataset)
         _role_controls(upload)
         if upload.table and not dataset:
-            st.dataframe(upload.table.frame.head(5).astype("str"), hide_index=True)
+            show_table(upload.table.frame.head(5).astype("str"))
 
 
 def scoring_upload(session: Session, schema: Schema) -> Upload | None:

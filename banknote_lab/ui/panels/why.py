@@ -64,7 +64,7 @@ def _similar(session: Session, run: Run, row: Values) -> None:
     rows, distances = session.remember(("nearest", row.tobytes()), lambda: nearest_rows(run, row))
     names = run.model.encoder.names
     table = widgets.row_table(run.dataset, rows, names, Distance=distances.round(2))
-    st.dataframe(table, hide_index=True)
+    widgets.show_table(table)
     st.caption(f"The nearest training {run.task.noun}s. Distances are in standard deviations.")
 
 
