@@ -82,7 +82,9 @@ class NumberInput(Stored):
         filled = np.append(present, np.full(len(column) - len(present), quantiles[2]))
         bounds = (-LARGEST_VALUE, LARGEST_VALUE)
         reach = WILD * (quantiles[-1] - quantiles[0])
-        if scaling != "none" and reach > 0:
+        if low == high:  # Its weights have learned nothing of any other value.
+            bounds = (low, high)
+        elif scaling != "none" and reach > 0:
             # One code such as 999999 would otherwise set the scale, and flatten every real value.
             bounds = (quantiles[0] - reach, quantiles[-1] + reach)
             filled = filled.clip(*bounds)

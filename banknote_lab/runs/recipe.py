@@ -5,6 +5,7 @@ import pandas as pd
 
 from banknote_lab.hosting.limits import MAX_WEIGHTS
 from banknote_lab.models.encoding import Encoder
+from banknote_lab.models.inputs import FEWEST_ROWS
 from banknote_lab.models.task import Task
 from banknote_lab.runs.fitting import Design, Places, check_size, weights_of
 from banknote_lab.settings import STOPPING_FIELDS, Settings
@@ -28,6 +29,7 @@ def designed(
     settings: Settings, features: pd.DataFrame, rows: Places, splitter: Splitter, task: Task
 ) -> Design:
     """The networks and their inputs for these training rows, whose classes the splitter has."""
+    features = _with_values(features, rows)
     if may_stay_plain(settings, features, len(rows)):
         settings = _plain_if_enough(settings, features, rows, splitter, task)
     chosen = spelt_out(settings, features, len(task.classes))
@@ -103,6 +105,15 @@ def _plain_if_enough(
     if {"scaling", "activation", "init"} & set(settings.plain.differences(usual)):
         return settings.plain
     return _filled(settings.plain, penalty=penalty)
+
+
+def _with_values(features: pd.DataFrame, rows: Places) -> pd.DataFrame:
+    """Without the numbers that these rows hardly ever have. Their weights would stay as they were
+    drawn, and garble the answer for a row that has a value."""
+    sparse = features.columns[features.iloc[rows[:100]].count() < FEWEST_ROWS]
+    empty = sparse[features[sparse].iloc[rows].count() < FEWEST_ROWS]
+    empty = [name for name in empty if features[name].dtype == np.float64]
+    return features.drop(columns=empty) if 0 < len(empty) < features.shape[1] else features
 
 
 def _filled(settings: Settings, **values: object) -> Settings:

@@ -11,7 +11,8 @@ from banknote_lab.models.phrases import decimal, percent
 from banknote_lab.models.task import Score
 from banknote_lab.runs.diagnosis import Diagnosis, diagnose, low_recall
 from banknote_lab.runs.run import Run
-from banknote_lab.tables.phrases import count
+from banknote_lab.runs.splits import used_features
+from banknote_lab.tables.phrases import count, quoted
 
 TOP_SHARE = 0.1
 
@@ -126,7 +127,9 @@ def _finds(run: Run) -> list[Score]:
 
 def _caveats(run: Run) -> list[str]:
     withheld, checked = run.withheld
-    caveats = []
+    caveats, inputs = [], set(run.model.encoder.names)
+    if empty := [name for name in used_features(run.dataset, run.settings) if name not in inputs]:
+        caveats.append(f"Left out {quoted(empty)}: too few training rows have a value.")
     if withheld:
         among = "the" if checked == run.test.total else "a sample of"
         caveats.append(

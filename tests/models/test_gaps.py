@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from banknote_lab import Settings, read_dataset, train
+from banknote_lab.runs.summary import Summary
 
 ROWS = 3000
 
@@ -55,3 +56,25 @@ def test_categories_too_many_to_list_count_as_rare_and_not_as_the_commonest(rand
     verdicts = run.model.classify(table)
     assert (verdicts.prediction == table.label).mean() > 0.99
     assert not verdicts.remark.str.contains("city").any()
+
+
+@pytest.mark.parametrize("early_values", [0, 2])
+@pytest.mark.parametrize("settings", [Settings(), Settings(layers=(8,))])
+def test_a_number_first_recorded_after_the_training_rows_plays_no_part(settings, early_values):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        random.normal([0, 0, 5000], [1, 1, 900], (500, 3)), columns=["a", "b", "c"]
+    )
+    frame.loc[early_values:399, "c"] = np.nan
+    frame = frame.assign(date=pd.date_range("2020-01-01", periods=500), label=frame["a"] > 0)
+    run = train(read_dataset(frame), settings.changed(split="time"))
+    assert run.test.accuracy > 0.9
+    assert run.withheld[0] == 0
+    assert 'Left out "c": too few training rows have a value.' in Summary.of(run).caveats
+
+
+def test_a_number_that_never_varied_in_training_moves_no_probability(random):
+    frame = pd.DataFrame({"a": random.normal(size=300), "fee": [0] * 240 + [25] * 60})
+    frame = frame.assign(date=pd.date_range("2020-01-01", periods=300), label=frame["a"] > 0)
+    model = train(read_dataset(frame), Settings(split="time")).model
+    np.testing.assert_allclose(model.predict_proba(frame), model.predict_proba(frame.assign(fee=0)))
