@@ -26,7 +26,7 @@ WHY_IGNORED = {
     "validation_share": "Only used with early stopping.",
     "patience": "Only used with early stopping or a tolerance.",
 }
-MUON_STOPS_ITSELF = "Not used: Muon always stops by held-out rows."
+MUON_STOPS_ITSELF = "Muon always stops by held-out rows. Pick another solver to set this yourself."
 
 
 def _share_limits(name: str) -> dict[str, Any]:
@@ -71,15 +71,9 @@ def setting(session: Session, name: str, ignored: Container[str] = ()) -> None:
         if fault:
             st.error(plain(fault))
         elif disabled:
-            st.caption(_why_ignored(name, ignored))
+            st.caption(WHY_IGNORED.get(name, "Not used with these settings."))
         else:
             st.caption(f"{_came_to(session, name)} {declared.description}")
-
-
-def _why_ignored(name: str, ignored: Container[str]) -> str:
-    if name in STOPPING_FIELDS and "early_stopping" in ignored:
-        return MUON_STOPS_ITSELF
-    return WHY_IGNORED.get(name, "Not used with these settings.")
 
 
 def _came_to(session: Session, name: str) -> str:
@@ -94,6 +88,9 @@ def _came_to(session: Session, name: str) -> str:
 
 def setting_grid(session: Session, names: tuple[str, ...]) -> None:
     ignored = session.table.ignored_settings(session.run)
+    if names == STOPPING_FIELDS and "early_stopping" in ignored:
+        st.caption(MUON_STOPS_ITSELF)
+        return
     with st.grid(2, min_column_width=150):
         for name in names:
             setting(session, name, ignored)

@@ -126,8 +126,8 @@ def test_train_says_what_auto_chose_and_what_has_no_effect(app, session, loans_f
     said = words(show(app, "train"))
     assert session.run.recipe in said
     assert "Auto chose Muon" in said
-    assert "Muon always stops by held-out rows" in said
-    assert labelled(app.toggle, "Early stopping").disabled
+    assert said.count("Muon always stops by held-out rows") == 1
+    assert "Patience" not in [field.label for field in app.text_input]
     assert not labelled(app.text_input, "Learning rate").disabled
 
 
