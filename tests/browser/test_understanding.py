@@ -18,7 +18,7 @@ def test_sweeping_cross_validating_and_tuning(on_either_table):
         f"Width {n}" for n in (2, 4, 16, 64)
     ]
     visitor.choose("Current run", names[0])
-    visitor.sees(re.compile(r"Run \d: \d-2-1"))
+    visitor.sees(re.compile(r"Run \d: a network of 2 units"))
 
     visitor.tab("Cross-validate")
     visitor.press("Cross-validate")
@@ -40,10 +40,10 @@ def test_a_verdict_is_explained(on_either_table):
     row = next(row for row in run.split.test if run.dataset.codes[row] == 1)
     visitor.go("Classify")
     visitor.press(run.model.classes[1])
-    visitor.sees(f"lead from there to {phrases.chance(run.probabilities[row])}")
+    visitor.sees(f"training rows, to {phrases.chance(run.chances[row, 1])}")
     assert len(visitor.traces()[0]["x"]) == 4
     visitor.tab("What if")
-    assert visitor.traces()[-1]["y"] == pytest.approx([run.probabilities[row]])
+    assert visitor.traces()[-1]["y"] == pytest.approx([run.chances[row, 1]])
     visitor.tab("Where it sits")
     assert visitor.traces()[-1]["x"] == pytest.approx([run.dataset.features.iloc[row, 0]])
     visitor.tab("Similar")
@@ -61,7 +61,7 @@ def test_evaluation_goes_deeper_and_a_mistake_opens_in_the_form(on_either_table)
     assert visitor.traces()[1]["y"][0] < 0.1 < 0.8 < visitor.traces()[1]["y"][-1]
     visitor.main.get_by_role("slider").press("End")
     visitor.tab("Mistakes")
-    row = run.mistaken_rows(0.999)[0]
+    row = run.with_threshold(0.999).mistaken_rows[0]
     table, first_button = visitor.main.get_by_test_id("stDataFrame"), {"x": 40, "y": 52}
     table.hover(position=first_button)
     visitor.settle()

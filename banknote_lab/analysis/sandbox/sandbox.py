@@ -11,6 +11,7 @@ from banknote_lab.analysis.sandbox.setup import UPLOAD, Setup
 from banknote_lab.analysis.sandbox.timeline import STEERABLE, Change, Timeline
 from banknote_lab.errors import InputError
 from banknote_lab.runs.run import Run
+from banknote_lab.runs.separate_test import row_numbers
 from banknote_lab.settings import Settings
 from banknote_lab.tables.bundled import bundled_dataset
 from banknote_lab.tables.dataset import Dataset
@@ -152,6 +153,13 @@ class Sandbox:
 
     def clear_points(self) -> None:
         self._carry_on(())
+
+    def follow(self, number: int) -> None:
+        """Follow the row that has this number in its file."""
+        numbers = row_numbers(self.dataset, np.arange(len(self.dataset.codes)))
+        if number not in numbers:
+            raise InputError(f"The table has no row {number:,}, or it was left out.")
+        self.change(view="step", row=int(np.argmax(numbers == number)) + 1)
 
     def follow_a_mistake(self) -> bool:
         """Follow the training row that is most wrong, at an earlier epoch if none is wrong now.

@@ -41,7 +41,7 @@ class Setup(BaseModel):
     show_test: bool = False
     view: Literal["network", "step"] = "network"
     row: int | None = Field(None, ge=1)
-    """The row that One step follows, counted from 1."""
+    """The row that One step follows, counted from 1 among those that the table kept."""
     stage: Stage = "forward"
     lesson: str | None = None
 

@@ -164,6 +164,7 @@ class Exchange:
         actions: dict[str, Callable[..., None]] = {
             "set": self._set,
             "pick": lambda row: sandbox.change(view="step", row=row),
+            "follow": sandbox.follow,
             "add": self._add,
             "clear": sandbox.clear_points,
             "edit": sandbox.set_weight,

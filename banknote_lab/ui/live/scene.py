@@ -14,6 +14,7 @@ from banknote_lab.hosting.limits import MAX_LAYERS, MAX_UNITS
 from banknote_lab.models import phrases
 from banknote_lab.models.encoding import TERMS
 from banknote_lab.models.task import Task
+from banknote_lab.runs.separate_test import row_name, row_numbers
 from banknote_lab.tables.phrases import listed
 from banknote_lab.ui.live.choices import axis_choices, settings_choices
 from banknote_lab.ui.live.component import Message
@@ -154,7 +155,7 @@ def one_step(sandbox: Sandbox, square: Square) -> Message:
         name = Task.of(dataset.classes, dataset.schema).worded[label]
         who = "This network" if setup.member else f"At epoch {setup.epoch:,}, the network"
         about = (
-            f"Row {setup.row:,} is {name}. {who} gives that a probability of "
+            f"{row_name(dataset, setup.row - 1)} is {name}. {who} gives that a probability of "
             f"{phrases.chance(step.probabilities[label])}, and gets it {verdict}."
         )
         if encoder.unknown(values).any():
@@ -162,8 +163,7 @@ def one_step(sandbox: Sandbox, square: Square) -> Message:
     except InputError as error:
         lines, about = [], str(error)
     return {
-        "row": setup.row,
-        "rows": len(dataset.features),
+        "row": int(row_numbers(dataset, rows)[0]),
         "about": about,
         "fits": walk.fits,
         "canShrink": sandbox.shrunk(square.names) != setup,

@@ -83,6 +83,16 @@ def test_a_member_that_gets_no_row_wrong_is_followed_where_it_is_least_sure():
     assert "least sure" in answer["notice"]
 
 
+def test_rows_have_the_numbers_that_their_file_gives_them():
+    kinds = ["a", None, None, *["a", "b"] * 30]
+    table = pd.DataFrame({"size": np.sqrt(np.arange(63) * 7 % 64), "kind": kinds})
+    exchange, _ = opened(train(read_dataset(table, label="kind"), Settings(layers=(2,), epochs=2)))
+    step = act(exchange, do="follow", number=5)["step"]
+    assert (step["row"], exchange.sandbox.setup.row) == (5, 3)
+    assert step["about"].startswith("Row 5 is")
+    assert "left out" in act(exchange, do="follow", number=2)["notice"]
+
+
 def test_a_tap_adds_a_point_where_it_fell_and_the_axes_swap(loans_run):
     exchange, _ = opened(loans_run, x="income", y="debt")
     rows = act(exchange, do="add", x=0.25, y=0.75, code=1)["scene"]["rows"]

@@ -9,14 +9,14 @@ export class Equations {
   constructor(root, act) {
     Object.assign(this, { root, act, parts: partsOf(root) });
     const { row, wrong, small } = this.parts;
-    row.onchange = () => row.reportValidity() && act({ do: "pick", row: row.valueAsNumber });
+    row.onchange = () => row.reportValidity() && act({ do: "follow", number: row.valueAsNumber });
     wrong.onclick = () => act({ do: "pick", row: null });
     small.onclick = () => act({ do: "shrink" });
   }
 
   show(step) {
     const { parts } = this;
-    Object.assign(parts.row, { max: step.rows, value: step.row });
+    parts.row.value = step.row;
     parts.about.textContent = step.about;
     parts.cut.hidden = step.fits;
     parts.small.hidden = !step.canShrink;
