@@ -9,6 +9,7 @@ import numpy as np
 from banknote_lab.hosting.limits import MAX_EPOCHS
 from banknote_lab.models.phrases import amount, percent
 from banknote_lab.runs.run import Run
+from banknote_lab.tables.phrases import count
 
 SAFE_RATES = {"adam": 0.01, "sgd": 0.1, "muon": 0.01}
 """Rates at which scaled features train steadily."""
@@ -139,6 +140,11 @@ def _next_thing_to_try(run: Run) -> tuple[str, dict[str, Any]]:
             settings.activation == "identity",
             "Without a bend, any number of layers draws a straight boundary: use ReLU.",
             {"activation": "relu"},
+        ),
+        (
+            run.stop_reason == "stopped",
+            f"It was stopped after {count(run.epochs, 'epoch')}: let it train for longer.",
+            {"epochs": "auto"},
         ),
         (settings.scaling == "none", "Scale the features.", {"scaling": "standard"}),
         (

@@ -79,7 +79,10 @@ def for_recall(curve: Curve | None, recall: float) -> Choice:
     if curve is None:
         raise InputError("Too few training rows can be held out to aim at a recall.")
     threshold = _calling(curve, int(np.argmax(curve.recall >= recall)))
-    return Choice(threshold, f"which found {100 * recall:.3g}% on held-out training rows")
+    found = f"found {100 * recall:.3g}% on held-out training rows"
+    if threshold < curve.cutoffs.min():
+        return Choice(threshold, f"since only an alarm on every row {found}")
+    return Choice(threshold, f"which {found}")
 
 
 def for_cost(run: Run, miss_cost: float) -> Choice:

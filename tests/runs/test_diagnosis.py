@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from banknote_lab import InputError, Settings, bundled_dataset, train
@@ -66,3 +68,8 @@ def test_a_recall_near_the_accuracy_hides_nothing(recommended):
 
 def test_a_huge_cost_is_put_in_words(loans):
     assert "to over a billion." in diagnose(train(loans, Settings(learning_rate=1000))).advice
+
+
+def test_a_run_that_was_stopped_before_it_learned_is_told_so(loans):
+    run = train(loans, Settings(learning_rate=1e-9, epochs=2))
+    assert "stopped after 2 epochs" in diagnose(replace(run, stop_reason="stopped")).advice

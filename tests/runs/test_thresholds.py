@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from banknote_lab import InputError, Settings, read_dataset, train
+from banknote_lab.models.metrics import Curve
 from banknote_lab.progress import Progress
 from banknote_lab.runs import thresholds
 from banknote_lab.runs.summary import Summary
@@ -78,3 +79,9 @@ def test_a_rare_class_is_looked_for_in_a_split_in_time():
     run = train(read_dataset(frame), Settings(split="time"))
     assert run.task.threshold < 0.3
     assert run.test.found > 0
+
+
+def test_a_recall_that_needs_an_alarm_on_every_row_says_so():
+    curve = Curve.of(np.array([True, False, True, False]), np.array([0.6, 0.2, 0.2, 0.2]))
+    assert thresholds.for_recall(curve, 0.5).reason.startswith("which found 50%")
+    assert "an alarm on every row" in thresholds.for_recall(curve, 0.9).reason
