@@ -8,21 +8,19 @@ from banknote_lab.models.entry import entry_of_row
 
 
 def test_sweeping_cross_validating_and_tuning(on_either_table):
-    visitor, _ = on_either_table
+    visitor, run = on_either_table
     visitor.go("Compare")
     visitor.tab("Sweep a setting")
     visitor.press("Width")
     visitor.sees("Current run")
     names = [trace["name"] for trace in visitor.traces()]
-    assert [name.removesuffix(" (best)") for name in names] == [
-        f"Width {n}" for n in (2, 4, 16, 64)
-    ]
+    assert [re.match(r"Width (\d+)", name)[1] for name in names] == ["2", "4", "16", "64"]
     visitor.choose("Current run", names[0])
-    visitor.sees(re.compile(r"Run \d: a network of 2 units"))
+    visitor.sees(f"· Run {2 if run.dataset.bundled else 3}:")
 
     visitor.tab("Cross-validate")
     visitor.press("Cross-validate")
-    visitor.sees("5 stratified folds", 90)
+    visitor.sees("5 folds of the", 90)
     verdicts = {row[0]: row[-1] for row in visitor.cells()[1:]}
     assert (len(verdicts), verdicts["Majority class"]) == (5, "worse")
 
@@ -37,14 +35,15 @@ def test_sweeping_cross_validating_and_tuning(on_either_table):
 
 def test_a_verdict_is_explained(on_either_table):
     visitor, run = on_either_table
-    row = next(row for row in run.split.test if run.dataset.codes[row] == 1)
     visitor.go("Classify")
-    visitor.press(run.model.classes[1])
+    visitor.press(run.task.worded[1])
+    visitor.sees(f"Its true class is {run.task.worded[1]}")
+    row = int(re.search(r"Row ([\d,]+), kept back", visitor.text())[1].replace(",", "")) - 1
     visitor.sees(f"training rows, to {phrases.chance(run.chances[row, 1])}")
     assert len(visitor.traces()[0]["x"]) == 4
     visitor.tab("What if")
     assert visitor.traces()[-1]["y"] == pytest.approx([run.chances[row, 1]])
-    visitor.tab("Where it sits")
+    visitor.tab("Where")
     assert visitor.traces()[-1]["x"] == pytest.approx([run.dataset.features.iloc[row, 0]])
     visitor.tab("Similar")
     assert {int(cells[0]) - 1 for cells in visitor.cells()[1:]} <= set(run.split.train)
