@@ -156,7 +156,7 @@ class Sandbox:
 
     def follow(self, number: int) -> None:
         """Follow the row that has this number in its file."""
-        numbers = row_numbers(self.dataset, np.arange(len(self.dataset.codes)))
+        numbers = row_numbers(self.dataset, np.arange(len(self.dataset.codes), dtype=np.int32))
         if number not in numbers:
             raise InputError(f"The table has no row {number:,}, or it was left out.")
         self.change(view="step", row=int(np.argmax(numbers == number)) + 1)
