@@ -65,6 +65,7 @@ def fit(
         curves, reason = _follow(team, followed, watch)
         if isinstance(team, Team) and team.diverged:  # The best weights so far would hide it.
             curves[0][-1] = team.highest_cost
+            curves[1][-1:] = [np.nan] * bool(curves[1])
         return Fit(
             network=team.network if members > 1 else team.network.member(0),
             plan=team.plan,

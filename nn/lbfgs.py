@@ -14,7 +14,7 @@ import numpy as np
 from scipy.linalg.blas import get_blas_funcs
 
 from nn.activations import Array
-from nn.objective import Objective, Score
+from nn.objective import Evaluation, Objective
 from nn.passes import Block
 
 _STEPS_REMEMBERED = 10
@@ -32,7 +32,9 @@ class LBFGS:
         self._history: deque[tuple[Array, Array, float]] = deque(maxlen=_STEPS_REMEMBERED)
         self._scale = 1.0
 
-    def step(self, objective: Objective, blocks: Sequence[Block], score: Score) -> Score | None:
+    def step(
+        self, objective: Objective, blocks: Sequence[Block], score: Evaluation
+    ) -> Evaluation | None:
         """Move the network on from where it got `score`, or return None if no step is any lower."""
         parameters = objective.network.parameters
         start = parameters.copy()
@@ -71,8 +73,12 @@ def _dot_and_add(dtype: np.dtype[Any]) -> list[Any]:
 
 
 def _line_search(
-    objective: Objective, blocks: Sequence[Block], start: Array, before: Score, direction: Array
-) -> Score | None:
+    objective: Objective,
+    blocks: Sequence[Block],
+    start: Array,
+    before: Evaluation,
+    direction: Array,
+) -> Evaluation | None:
     """Move from `start` along `direction` to a lower loss, or return None if there is none.
 
     The full step usually does. Otherwise its length is halved or doubled until it suits.

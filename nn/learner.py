@@ -12,7 +12,7 @@ import numpy as np
 from nn.activations import Array
 from nn.examples import Examples
 from nn.network import Network
-from nn.objective import Objective, Score
+from nn.objective import Evaluation, Objective
 from nn.passes import Block
 from nn.solvers import Adam, Muon
 from nn.training import Plan
@@ -63,7 +63,7 @@ class Learner:
         self._apply_scales()
         self.mean = self._scaled.copy()
 
-    def step(self, blocks: Sequence[Block]) -> Score:
+    def step(self, blocks: Sequence[Block]) -> Evaluation:
         """Returns the batch's score before the step."""
         score = self._objective.evaluate(blocks)
         gradients = self._scaled.as_matrices(score.gradient)

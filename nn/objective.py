@@ -14,7 +14,7 @@ from nn.passes import Block, cost_and_gradient
 from nn.speed.workspace import Workspace
 
 
-class Score(NamedTuple):
+class Evaluation(NamedTuple):
     """For a stack of networks, each of these has a value for each member."""
 
     cost: float
@@ -46,7 +46,7 @@ class Objective:
             for biases in Network(network.sizes, network.activation, self._decay).intercepts:
                 biases[:] = 0  # they go unpenalised
 
-    def evaluate(self, blocks: Sequence[Block], with_gradient: bool = True) -> Score:
+    def evaluate(self, blocks: Sequence[Block], with_gradient: bool = True) -> Evaluation:
         network = self.network
         cost, weighted_cost, gradient = cost_and_gradient(
             network.weights, self._f, network.output, blocks, self._work, with_gradient
@@ -57,4 +57,4 @@ class Objective:
             loss = loss + self._work.sum_of_products(pull, network.parameters) / 2
             if with_gradient:
                 gradient += pull
-        return Score(cost, weighted_cost, loss, gradient)
+        return Evaluation(cost, weighted_cost, loss, gradient)

@@ -7,7 +7,7 @@ import numpy as np
 
 from nn.examples import Examples
 from nn.network import Network
-from nn.objective import Objective, Score
+from nn.objective import Evaluation, Objective
 
 StopReason = Literal["converged", "max_iter", "early_stopping", "stopped", "diverged"]
 
@@ -79,7 +79,7 @@ class Divergence:
         self.exploded = not math.isfinite(start)
         """There is no way back: the weights stay absurd, even if the cost falls again."""
 
-    def note(self, score: Score) -> None:
+    def note(self, score: Evaluation) -> None:
         cost = score.weighted_cost
         if not cost < _JUMP * self._untrained:  # true of NaN too
             self._thrown = True

@@ -11,7 +11,7 @@ from nn.activations import Array
 from nn.examples import Examples
 from nn.learner import Learner
 from nn.network import Network
-from nn.objective import Objective, Score
+from nn.objective import Evaluation, Objective
 from nn.splitting import Rows, Splitter
 from nn.stopping import Divergence, StopReason
 from nn.training import Plan
@@ -70,7 +70,7 @@ class Team:
         scores = np.array([self._learner.step(blocks)[:3] for _, blocks in batches])
         costs = self._held_out_costs()
         self.epoch += 1
-        score = Score(*(each.mean() for each in scores.swapaxes(0, 1)))
+        score = Evaluation(*(each.mean() for each in scores.swapaxes(0, 1)))
         self._divergence.note(score)
         self.highest_cost = float(np.maximum(self.highest_cost, score.cost))
         if (better := costs <= self._best_costs).any():

@@ -12,7 +12,7 @@ import numpy as np
 from nn.examples import Examples
 from nn.lbfgs import LBFGS
 from nn.network import Network
-from nn.objective import Objective, Score
+from nn.objective import Evaluation, Objective
 from nn.passes import Block
 from nn.solvers import Adam, GradientDescent
 from nn.speed.threads import one_blas_thread
@@ -100,7 +100,7 @@ class Trainer:
         self.memory.divergence.note(score)
         return True
 
-    def measure(self) -> Score:
+    def measure(self) -> Evaluation:
         """Score the present weights afresh, on all the rows. `check` cannot interrupt it."""
         whole = self.plan.batch_size is None
         blocks = self._blocks if whole else self.examples.lazy_blocks(self.network)
@@ -164,7 +164,7 @@ class Trainer:
     def _blocks(self) -> list[Block]:
         return self.examples.blocks(self.network)
 
-    def _step_by_batches(self, solver: GradientDescent | Adam, size: int) -> Score:
+    def _step_by_batches(self, solver: GradientDescent | Adam, size: int) -> Evaluation:
         network, rows = self.network, len(self.examples)
         cost = weighted_cost = loss = 0.0
         for count, blocks in self.examples.batches(network, size, self.memory.batch_order):
@@ -173,9 +173,9 @@ class Trainer:
             cost += score.cost * count
             weighted_cost += score.weighted_cost * count
             loss += score.loss * count
-        return Score(cost / rows, weighted_cost / rows, loss / rows)
+        return Evaluation(cost / rows, weighted_cost / rows, loss / rows)
 
-    def _score_with_gradient(self) -> Score:
+    def _score_with_gradient(self) -> Evaluation:
         if self.score.gradient is None:
             return self._objective.evaluate(self._blocks)
         return self.score
