@@ -6,7 +6,6 @@ all of that is timed. CatBoost and LightGBM take part if they are installed.
 
 import argparse
 import multiprocessing
-import resource
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -24,7 +23,13 @@ from sklearn.model_selection import StratifiedKFold
 
 from banknote_lab import InputError, Settings, bundled_dataset, read_dataset, train
 from banknote_lab.tables.dataset import Dataset
-from benchmarks.timing import describe_machine, format_seconds, median_seconds, print_table
+from benchmarks.timing import (
+    describe_machine,
+    format_seconds,
+    median_seconds,
+    peak_bytes,
+    print_table,
+)
 
 OURS, LABEL = "Banknote Lab", "target"
 FOLDS = 4
@@ -184,8 +189,7 @@ def _alone(name: str, rows: int, columns: int) -> str:
     table = generated(rows + 20_000, columns)
     side = {OURS: ours, **peers()}[name]
     result = judge(side, table.iloc[:rows], table.iloc[rows:])
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return f"{result} / {peak // (2**20 if sys.platform == 'darwin' else 2**10):,} MB"
+    return f"{result} / {peak_bytes() // 2**20:,} MB"
 
 
 def large_tables(shapes: Sequence[str]) -> Iterator[list[str]]:

@@ -2,8 +2,6 @@
 
 import argparse
 import multiprocessing
-import resource
-import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -19,6 +17,7 @@ from banknote_lab.hosting.memory import MEGABYTE
 from banknote_lab.tables.export import to_csv
 from banknote_lab.tables.matching.rows import match_rows
 from banknote_lab.tables.reading import read_dataset, read_table
+from benchmarks.timing import peak_bytes
 
 COLUMNS = 10
 WORKBOOK_SHARE = 20  # A workbook of a million rows would unpack to more than the limit.
@@ -67,20 +66,11 @@ def _write_files(folder: Path, rows: int) -> list[tuple[str, Path, Reader, Reade
     ]
 
 
-def _peak_bytes() -> int:
-    """The most memory that this process has held."""
-    status = Path("/proc/self/status")
-    if status.exists():  # Linux's other count starts at the parent's peak.
-        return 1024 * int(status.read_text().split("VmHWM:")[1].split()[0])
-    scale = 1 if sys.platform == "darwin" else 1024
-    return scale * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-
-
 def _measure(path: Path, ours: Reader, theirs: Reader, repeats: int) -> tuple[float, float, int]:
     """Our best time, their best time, and our extra memory. Needs a process of its own."""
     before = psutil.Process().memory_info().rss
     ours(path)
-    extra = _peak_bytes() - before
+    extra = peak_bytes() - before
     best = [np.inf, np.inf]
     for _ in range(repeats):
         for index, reader in enumerate((ours, theirs)):

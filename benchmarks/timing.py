@@ -2,7 +2,9 @@
 
 import os
 import platform
+import resource
 import statistics
+import sys
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from importlib.metadata import version
@@ -32,6 +34,15 @@ def median_seconds(
             time.sleep(SETTLE_SECONDS)
             times[name].append(seconds(work, calls))
     return {name: statistics.median(taken) for name, taken in times.items()}
+
+
+def peak_bytes() -> int:
+    """The most memory that this process has held."""
+    status = Path("/proc/self/status")
+    if status.exists():  # Linux's other count starts at the parent's peak.
+        return 1024 * int(status.read_text().split("VmHWM:")[1].split()[0])
+    scale = 1 if sys.platform == "darwin" else 1024
+    return scale * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 
 
 def format_seconds(taken: float) -> str:
