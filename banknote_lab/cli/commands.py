@@ -4,6 +4,7 @@ import json
 from argparse import Namespace
 
 from banknote_lab.analysis.scoring import score_table
+from banknote_lab.analysis.tuning import tune
 from banknote_lab.cli.options import layout_of, settings_of
 from banknote_lab.cli.targets import check_targets
 from banknote_lab.errors import InputError
@@ -38,8 +39,6 @@ def _train(options: Namespace) -> None:
         task = Task.of(dataset.classes, dataset.schema)
         task.with_threshold(0.5 if options.threshold is None else options.threshold)
     if options.tune:
-        from banknote_lab.analysis.tuning import tune  # Only this waits for scikit-learn to load.
-
         settings = tune(dataset, settings)
     run = train(dataset, settings)
     if run.diverged and (diagnosis := diagnose(run)):
