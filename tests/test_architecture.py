@@ -14,6 +14,7 @@ ORDER = [
     "banknote_lab.progress",
     "banknote_lab.hosting",
     "banknote_lab.settings",
+    "banknote_lab.setting_text",
     "banknote_lab.tables",
     "banknote_lab.models",
     "banknote_lab.runs",

@@ -10,7 +10,8 @@ import pandas as pd
 from banknote_lab.models import phrases
 from banknote_lab.runs.diagnosis import diagnose
 from banknote_lab.runs.run import Run
-from banknote_lab.settings import SPLIT_FIELDS, Settings, shown, title
+from banknote_lab.setting_text import shown
+from banknote_lab.settings import SPLIT_FIELDS, Settings, title
 from banknote_lab.tables.phrases import count
 
 OWN_CHOICES = (*SPLIT_FIELDS, "class_weight", "seed")

@@ -5,7 +5,8 @@ from typing import Any
 
 from banknote_lab.progress import Part, Progress, Stopped
 from banknote_lab.runs.run import Run
-from banknote_lab.settings import Settings, spoken
+from banknote_lab.setting_text import spoken
+from banknote_lab.settings import Settings
 
 SWEEPS: dict[str, tuple[str, tuple[Any, ...]]] = {
     "learning_rate": ("Learning rate", (0.0001, 0.001, 0.01, 0.1, 1.0)),

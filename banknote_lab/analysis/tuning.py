@@ -15,7 +15,8 @@ from banknote_lab.progress import Progress, Stopped
 from banknote_lab.runs.fitting import weights_of
 from banknote_lab.runs.folds import Fold, training_folds
 from banknote_lab.runs.recipe import spelt_out
-from banknote_lab.settings import Settings, shown, title
+from banknote_lab.setting_text import shown
+from banknote_lab.settings import Settings, title
 from banknote_lab.tables.dataset import Dataset
 
 FOLDS, FEW_ROWS = 3, 1000

@@ -5,7 +5,8 @@ from typing import Any, Literal, NoReturn, get_args, get_origin
 
 from banknote_lab.errors import InputError
 from banknote_lab.output import write_output
-from banknote_lab.settings import PRESETS, Settings, to_text, with_text
+from banknote_lab.setting_text import to_text, with_text
+from banknote_lab.settings import PRESETS, Settings
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
 LAYOUT_OPTIONS = ("encoding", "separator", "decimal", "header", "skip_lines", "sheet")

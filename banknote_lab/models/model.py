@@ -27,7 +27,8 @@ from banknote_lab.models.task import Task
 from banknote_lab.models.withholding import Remarks, Withheld
 from banknote_lab.output import write_file
 from banknote_lab.progress import Progress
-from banknote_lab.settings import Settings, spoken
+from banknote_lab.setting_text import spoken
+from banknote_lab.settings import Settings
 from banknote_lab.tables.matching.rows import MatchedRows, match_rows
 from banknote_lab.tables.reading import Source, Table
 from banknote_lab.tables.schema import Schema

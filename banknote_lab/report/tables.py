@@ -10,7 +10,8 @@ from banknote_lab.report.privacy import without_cells
 from banknote_lab.runs.run import Run
 from banknote_lab.runs.splits import split_sizes
 from banknote_lab.runs.summary import Summary, class_table
-from banknote_lab.settings import Settings, spoken, title
+from banknote_lab.setting_text import spoken
+from banknote_lab.settings import Settings, title
 from banknote_lab.tables.dataset import ColumnRole
 
 ROLES = {"label": "The label", "id": "An ID", "date": "Dates", "ignore": "Left out"}

@@ -5,15 +5,8 @@ from typing import Any, Literal, get_args, get_origin
 
 import streamlit as st
 
-from banknote_lab.settings import (
-    PRESETS,
-    SPLIT_FIELDS,
-    STOPPING_FIELDS,
-    Settings,
-    spoken,
-    title,
-    to_text,
-)
+from banknote_lab.setting_text import spoken, to_text
+from banknote_lab.settings import PRESETS, SPLIT_FIELDS, STOPPING_FIELDS, Settings, title
 from banknote_lab.ui.binding import bound, select
 from banknote_lab.ui.state.session import Session
 from banknote_lab.ui.text import plain

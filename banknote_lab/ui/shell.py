@@ -8,7 +8,7 @@ from banknote_lab.models.model import Model
 from banknote_lab.paths import APP_FOLDER
 from banknote_lab.runs.diagnosis import diagnose
 from banknote_lab.runs.run import Run
-from banknote_lab.settings import describe
+from banknote_lab.setting_text import describe
 from banknote_lab.tables.phrases import count
 from banknote_lab.ui import presence
 from banknote_lab.ui.panels.kept_work import forget_button, kept_work_notices

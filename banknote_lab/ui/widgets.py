@@ -15,7 +15,7 @@ from banknote_lab.models.task import Score
 from banknote_lab.runs.diagnosis import Diagnosis
 from banknote_lab.runs.separate_test import row_numbers
 from banknote_lab.runs.splits import Rows
-from banknote_lab.settings import describe
+from banknote_lab.setting_text import describe
 from banknote_lab.tables.dataset import Dataset
 from banknote_lab.tables.export import to_csv
 from banknote_lab.ui.binding import bound, select, view

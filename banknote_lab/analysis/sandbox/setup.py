@@ -10,7 +10,8 @@ from banknote_lab.analysis.sandbox.material import can_repeat
 from banknote_lab.errors import InputError
 from banknote_lab.hosting.limits import MAX_EPOCHS
 from banknote_lab.runs.run import Run
-from banknote_lab.settings import AUTO_FIELDS, Settings, requirement, to_text, with_text
+from banknote_lab.setting_text import to_text, with_text
+from banknote_lab.settings import AUTO_FIELDS, Settings, requirement
 
 UPLOAD = "upload"
 ENDLESS: dict[str, Any] = {"epochs": 1, "tolerance": 0, "early_stopping": False}

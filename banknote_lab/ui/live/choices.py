@@ -5,7 +5,8 @@ from typing import Any
 
 from banknote_lab.analysis.sandbox.sandbox import Sandbox
 from banknote_lab.analysis.sandbox.setup import UPLOAD
-from banknote_lab.settings import Settings, spoken, title, to_text
+from banknote_lab.setting_text import spoken, to_text
+from banknote_lab.settings import Settings, title
 from banknote_lab.tables.bundled import BUNDLED, SHAPE_ROWS
 from banknote_lab.ui.live.component import Message
 from banknote_lab.ui.live.square import Square

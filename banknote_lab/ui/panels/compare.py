@@ -27,7 +27,8 @@ from banknote_lab.charts.evaluation import fold_scores
 from banknote_lab.charts.style import SERIES_COLOURS
 from banknote_lab.runs.forecast import is_quick
 from banknote_lab.runs.run import Run, run_key
-from banknote_lab.settings import Settings, describe, title
+from banknote_lab.setting_text import describe
+from banknote_lab.settings import Settings, title
 from banknote_lab.ui import widgets
 from banknote_lab.ui.binding import bound, select, view
 from banknote_lab.ui.panels.handover import compared_runs, report_button

@@ -10,7 +10,8 @@ from banknote_lab.models import phrases
 from banknote_lab.runs.diagnosis import diagnose
 from banknote_lab.runs.run import Run
 from banknote_lab.runs.summary import course, threshold_sentence
-from banknote_lab.settings import STOPPING_FIELDS, Settings, describe
+from banknote_lab.setting_text import describe
+from banknote_lab.settings import STOPPING_FIELDS, Settings
 from banknote_lab.ui import controls, shell, widgets
 from banknote_lab.ui.panels import trouble
 from banknote_lab.ui.state.jobs import Job

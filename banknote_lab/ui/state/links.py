@@ -10,13 +10,8 @@ from pydantic import BaseModel, Field, ValidationError
 from banknote_lab.errors import InputError
 from banknote_lab.runs.run import Run
 from banknote_lab.runs.splits import used_features
-from banknote_lab.settings import (
-    AS_IN_VERSION_1,
-    Settings,
-    requirement,
-    to_text,
-    with_text,
-)
+from banknote_lab.setting_text import to_text, with_text
+from banknote_lab.settings import AS_IN_VERSION_1, Settings, requirement
 from banknote_lab.tables.bundled import BUNDLED, bundled_dataset
 from banknote_lab.tables.dataset import Dataset
 from banknote_lab.tables.numerals import is_number

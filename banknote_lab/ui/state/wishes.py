@@ -6,7 +6,7 @@ from typing import ClassVar
 from banknote_lab.errors import InputError
 from banknote_lab.runs.run import Run
 from banknote_lab.runs.thresholds import Choice, for_cost, for_recall
-from banknote_lab.settings import to_text
+from banknote_lab.setting_text import to_text
 from banknote_lab.tables.numerals import parse_number
 
 _LIMITS = {"miss_cost": ("The cost of a miss", 0.001, 10_000), "recall": ("The recall", 1, 100)}

@@ -9,7 +9,8 @@ from banknote_lab.models.model import Model
 from banknote_lab.runs.forecast import with_solver_chosen
 from banknote_lab.runs.run import Run, run_key
 from banknote_lab.runs.separate_test import with_test_file
-from banknote_lab.settings import SPLIT_FIELDS, STOPPING_FIELDS, Settings, with_text
+from banknote_lab.setting_text import with_text
+from banknote_lab.settings import SPLIT_FIELDS, STOPPING_FIELDS, Settings
 from banknote_lab.tables.dataset import Dataset
 from banknote_lab.ui.state.form import Form
 from banknote_lab.ui.state.links import Link

@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from banknote_lab import Settings, bundled_dataset
-from banknote_lab.settings import AUTO_FIELDS, to_text
+from banknote_lab.setting_text import to_text
+from banknote_lab.settings import AUTO_FIELDS
 from banknote_lab.ui.state.links import Link, read_link
 from banknote_lab.ui.state.session import Session
 from banknote_lab.ui.state.view import View
